@@ -45,15 +45,19 @@ pub mod demo;
 // aliases and omit the item types of iterators.
 #[doc(no_inline)]
 pub use osgish_core::{
-    Alpha, Auto, AutoRotation, Billboard, BillboardMode, BoundingBox, BoundingSphere, Camera,
-    CameraNode, CoordinateSystem, Copies, Cull, Culling, Dof, Draw, Drawable, Ellipsoid, External,
-    Flow, Freedom, Geode, Geodetic, Geometry, GeometryBuilder, GeometryError, Group, HeightField,
-    Isometry3, Lighting, Lod, LodCenter, LodSelection, LoopMode, Mapping, Material, Matrix4,
-    Nesting, Node, NodeId, NodeKind, NodeMask, NodeMut, NodePath, NodeRef, Plane, Playback, Point2,
-    Point3, Polytope, PositionAttitude, PrimitiveKind, PrimitiveMode, RangeMode, ReferenceFrame,
-    Scene, SceneError, Sequence, Shape, ShapeParts, Statistics, Switch, Texture, TextureMode,
-    Timing, Transform, Traversal, TraversalMode, TurnOrder, Unit, UnitQuaternion, Update,
-    UserBound, Vector2, Vector3, Viewport, Visit, VisitMut, Visitor, VisitorMut, Wrap, nalgebra,
+    Alpha, Animatable, AnimationError, AnimationPath, AnimationPathCallback, Animator, Auto,
+    AutoRotation, Billboard, BillboardMode, BoundingBox, BoundingSphere, CallbackId, Camera,
+    CameraNode, Channel, ChannelTarget, Clip, ClipSelector, CoordinateSystem, Copies, Cull,
+    Culling, Curve, Dof, Draw, Drawable, Ellipsoid, External, Flow, Freedom, Geode, Geodetic,
+    Geometry, GeometryBuilder, GeometryError, Group, HeightField, Interpolation, Isometry3, Joint,
+    Keyframes, Lighting, Lod, LodCenter, LodSelection, LoopMode, Mapping, Material, Matrix4,
+    Metadata, Morph, MorphTarget, Nesting, Node, NodeId, NodeKind, NodeMask, NodeMut, NodePath,
+    NodeRef, Plane, Playback, Point2, Point3, Polytope, PositionAttitude, PrimitiveKind,
+    PrimitiveMode, Quaternion, RangeMode, ReferenceFrame, Scene, SceneError, Sequence, Shape,
+    ShapeParts, Skin, Spin, Statistics, Switch, Texture, TextureMode, Timing, Transform,
+    TransformElement, Traversal, TraversalMode, TurnOrder, Unit, UnitQuaternion, Update,
+    UpdateCallback, UpdateContext, UserBound, Value, Vector2, Vector3, Viewport, Visit, VisitMut,
+    Visitor, VisitorMut, Wrap, nalgebra,
 };
 #[doc(no_inline)]
 pub use osgish_intersect::{
@@ -62,12 +66,11 @@ pub use osgish_intersect::{
 };
 #[doc(no_inline)]
 pub use osgish_manip::{
-    AnimationPath, AnimationPathManipulator, Body, Buttons, Collision, CollisionWorld, Command,
-    Contact, DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator,
-    FlightManipulator, Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind,
-    OrbitManipulator, OrbitStyle, Pilot, PitchMode, Placement, Platform, Probe, ProbeKind,
-    Response, ScrollDirection, Setting, SettingError, SolidWorld, SpeedMode, StepRecord,
-    SurfacePoint, Walker,
+    AnimationPathManipulator, Body, Buttons, Collision, CollisionWorld, Command, Contact,
+    DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator, FlightManipulator,
+    Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind, OrbitManipulator, OrbitStyle,
+    Pilot, PitchMode, Placement, Platform, Probe, ProbeKind, Response, ScrollDirection, Setting,
+    SettingError, SolidWorld, SpeedMode, StepRecord, SurfacePoint, Walker,
 };
 
 #[cfg(feature = "_io")]

@@ -7,6 +7,8 @@
 //! its matrices are the transposes of osgish's. The z axis is up, and all real numbers in the API
 //! are `f64`.
 
+mod animation;
+mod animation_error;
 mod camera;
 mod error;
 mod geometry;
@@ -23,6 +25,12 @@ mod toolkit;
 mod traversal;
 mod visit;
 
+pub use animation::{
+    Animatable, AnimationPath, AnimationPathCallback, Animator, CallbackId, Channel, ChannelTarget,
+    Clip, ClipSelector, Curve, Interpolation, Keyframes, Spin, TransformElement, Update,
+    UpdateCallback, UpdateContext,
+};
+pub use animation_error::AnimationError;
 pub use camera::{Camera, Viewport};
 pub use error::{GeometryError, SceneError};
 pub use geometry::{
@@ -33,15 +41,15 @@ pub use mask::NodeMask;
 pub use material::{Alpha, Culling, Lighting, Mapping, Material, Texture, TextureMode, Wrap};
 pub use math::{BoundingBox, BoundingSphere, Ellipsoid, Geodetic, Plane, Polytope};
 pub use nalgebra::{
-    self, Isometry3, Matrix4, Point2, Point3, Unit, UnitQuaternion, Vector2, Vector3,
+    self, Isometry3, Matrix4, Point2, Point3, Quaternion, Unit, UnitQuaternion, Vector2, Vector3,
 };
 pub use node::{
     Auto, AutoRotation, Billboard, BillboardMode, CameraNode, CoordinateSystem, Dof, Drawable,
-    External, Freedom, Geode, Group, Lod, LodCenter, LoopMode, Nesting, Node, NodeKind, Playback,
-    PositionAttitude, RangeMode, ReferenceFrame, Sequence, Switch, Timing, Transform, TurnOrder,
-    UserBound,
+    External, Freedom, Geode, Group, Joint, Lod, LodCenter, LoopMode, Metadata, Morph, MorphTarget,
+    Nesting, Node, NodeKind, Playback, PositionAttitude, RangeMode, ReferenceFrame, Sequence, Skin,
+    Switch, Timing, Transform, TurnOrder, UserBound, Value,
 };
 pub use scene::{NodeMut, NodeRef, Scene};
-pub use toolkit::{Copies, Cull, Draw, Statistics, Update};
+pub use toolkit::{Copies, Cull, Draw, Statistics};
 pub use traversal::{LodSelection, Traversal, TraversalMode};
 pub use visit::{Flow, NodePath, Visit, VisitMut, Visitor, VisitorMut};

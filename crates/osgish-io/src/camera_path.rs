@@ -6,7 +6,7 @@ use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
-use osgish_manip::AnimationPath;
+use osgish_core::AnimationPath;
 
 use crate::error::Result;
 use crate::export::AtomicFile;

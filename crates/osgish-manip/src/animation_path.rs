@@ -1,7 +1,7 @@
-//! A keyframed camera path, and the manipulator that plays one back.
+//! The manipulator that plays back a keyframed camera path.
 
 use nalgebra::Isometry3;
-use osgish_core::LoopMode;
+use osgish_core::AnimationPath;
 
 use crate::event::{Event, EventKind, Key};
 use crate::manipulator::{Manipulator, Response};
@@ -10,106 +10,6 @@ use crate::world::CollisionWorld;
 
 /// The factor by which one key press changes the playback rate.
 const PLAYBACK_RATE_FACTOR: f64 = 1.1;
-
-/// A sequence of keyframes, each a time and a pose.
-///
-/// Between keyframes, the position is interpolated linearly and the rotation follows the shortest
-/// arc (slerp).
-///
-/// Create a path by collecting its keyframes, in any order. If several keyframes have the same
-/// time, the last is used. A keyframe whose time or pose is not finite is dropped.
-///
-/// ```
-/// # use osgish_core::Isometry3;
-/// # use osgish_manip::AnimationPath;
-/// let keys = [(0.0, Isometry3::identity()), (4.0, Isometry3::translation(8.0, 0.0, 0.0))];
-/// let path = AnimationPath::from_iter(keys);
-///
-/// // The path loops, so the pose at 5 s is the same as the pose at 1 s.
-/// assert_eq!(path.pose_at(5.0).map(|pose| pose.translation.x), Some(2.0));
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct AnimationPath {
-    /// The keyframes, in order of strictly increasing time.
-    keys: Vec<(f64, Isometry3<f64>)>,
-    loop_mode: Option<LoopMode>,
-}
-
-impl AnimationPath {
-    /// Returns how the path repeats, or `None` if it does not. The default is [`LoopMode::Loop`].
-    #[doc(alias = "getLoopMode")]
-    pub fn loop_mode(&self) -> Option<LoopMode> {
-        self.loop_mode
-    }
-
-    /// Sets how the path repeats. With `None`, the path does not repeat: times before its start
-    /// give the first pose, and times after its end give the last.
-    #[doc(alias = "setLoopMode", alias = "NO_LOOPING")]
-    #[must_use]
-    pub fn with_loop_mode(self, loop_mode: Option<LoopMode>) -> Self {
-        Self { loop_mode, ..self }
-    }
-
-    /// Returns the keyframes in order of increasing time.
-    #[doc(alias = "getTimeControlPointMap", alias = "ControlPoint")]
-    pub fn keys(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = (f64, Isometry3<f64>)> + ExactSizeIterator + Clone {
-        self.keys.iter().copied()
-    }
-
-    /// Returns the interpolated pose at a time, or `None` if the path has no keyframes.
-    #[doc(alias = "getInterpolatedControlPoint", alias = "getMatrix")]
-    pub fn pose_at(&self, time: f64) -> Option<Isometry3<f64>> {
-        let &(start_time, start_pose) = self.keys.first()?;
-        let &(end_time, end_pose) = self.keys.last()?;
-
-        // Wrap the time into the path's range.
-        let period = end_time - start_time;
-        let elapsed = time - start_time;
-        let time = match self.loop_mode {
-            None => time,
-            Some(LoopMode::Swing) => end_time - (elapsed.rem_euclid(2.0 * period) - period).abs(),
-            Some(_) => start_time + elapsed.rem_euclid(period),
-        };
-
-        // A path with one keyframe has a period of 0, so wrapping makes the time NaN. Every
-        // comparison is then false, and `next` is 0.
-        let next = self.keys.partition_point(|&(key_time, _)| key_time <= time);
-        if next == 0 {
-            return Some(start_pose);
-        }
-        let Some((next_time, next_pose)) = self.keys.get(next) else {
-            return Some(end_pose);
-        };
-
-        let (previous_time, previous_pose) = &self.keys[next - 1];
-        let fraction = (time - previous_time) / (next_time - previous_time);
-        Some(previous_pose.lerp_slerp(next_pose, fraction))
-    }
-}
-
-impl FromIterator<(f64, Isometry3<f64>)> for AnimationPath {
-    fn from_iter<I: IntoIterator<Item = (f64, Isometry3<f64>)>>(keys: I) -> Self {
-        // Adding 0 converts a time of −0 to 0, so that `total_cmp` treats the two as equal.
-        let mut keys: Vec<_> = keys
-            .into_iter()
-            .filter(|(time, pose)| time.is_finite() && is_finite(pose))
-            .map(|(time, pose)| (time + 0.0, pose))
-            .collect();
-
-        // Of several keyframes with the same time, the last must win. `dedup` keeps the first, so
-        // reverse the list before the stable sort.
-        keys.reverse();
-        keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-        keys.dedup_by_key(|(time, _)| *time);
-
-        Self {
-            keys,
-            loop_mode: Some(LoopMode::Loop),
-        }
-    }
-}
 
 /// A camera that follows an [`AnimationPath`].
 ///

@@ -36,12 +36,13 @@ mod standard;
 mod walker;
 mod world;
 
-pub use animation_path::{AnimationPath, AnimationPathManipulator};
+pub use animation_path::AnimationPathManipulator;
 pub use drive::DriveManipulator;
 pub use error::SettingError;
 pub use event::{Buttons, Event, EventKind, Input, Key, ScrollDirection};
 pub use key_switch::KeySwitchManipulator;
 pub use manipulator::{Manipulator, Response};
+pub use osgish_core::AnimationPath;
 pub use pilot::Pilot;
 pub use placement::Placement;
 pub use record::{Contact, Probe, ProbeKind, StepRecord};

@@ -4,9 +4,9 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use gif::{Encoder, Frame, Repeat};
+use osgish_core::AnimationPath;
 use osgish_io::WriteError;
 use osgish_io::internal::AtomicFile;
-use osgish_manip::AnimationPath;
 
 use crate::error::RenderError;
 use crate::lens::Lens;

@@ -90,6 +90,12 @@ impl CameraNode {
         self.0.view
     }
 
+    /// Replaces the node's own view matrix.
+    #[doc(alias = "setViewMatrix")]
+    pub fn set_view(&mut self, view: Matrix4<f64>) {
+        self.0.view = snap_to_affine(view);
+    }
+
     /// Returns the node's own projection matrix.
     #[doc(alias = "getProjectionMatrix")]
     pub fn projection(&self) -> Matrix4<f64> {

@@ -22,6 +22,7 @@ mod geode;
 mod group;
 mod kind;
 mod lod;
+mod metadata;
 mod sequence;
 mod sphere;
 mod switch;
@@ -38,13 +39,15 @@ pub use billboard::{Billboard, BillboardMode};
 pub use camera::{CameraNode, Nesting};
 pub use coordinate_system::CoordinateSystem;
 pub use dof::{Dof, Freedom, TurnOrder};
-pub use drawable::Drawable;
+pub(crate) use drawable::Deformer;
+pub use drawable::{Drawable, Joint, Morph, MorphTarget, Skin};
 pub use external::External;
 pub use geode::Geode;
 pub use group::Group;
 pub(crate) use kind::KindVariant;
 pub use kind::NodeKind;
 pub use lod::{Lod, LodCenter, RangeMode};
+pub use metadata::{Metadata, Value};
 pub use sequence::{LoopMode, Playback, Sequence, Timing};
 pub(crate) use sphere::compute_bounding_sphere;
 pub use switch::Switch;
@@ -107,7 +110,9 @@ macro_rules! node_kinds {
                 get_mut: billboard_mut [],
             }
             /// A leaf that holds geometry.
-            Drawable {}
+            Drawable {
+                get: drawable ["asDrawable"],
+            }
         }
     };
 }
@@ -138,6 +143,8 @@ pub struct Node {
     pub(crate) data: UserData,
     pub(crate) extras: Option<Box<Extras>>,
     pub(crate) mask: NodeMask,
+    /// Whether `data` holds any update callbacks (see `animation/callback.rs`).
+    pub(crate) has_callbacks: bool,
     pub(crate) kind: NodeKind,
 }
 
@@ -146,6 +153,7 @@ pub struct Node {
 pub(crate) struct Extras {
     pub(crate) material: Option<Material>,
     pub(crate) user_bound: Option<UserBound>,
+    pub(crate) metadata: Metadata,
 }
 
 impl Node {
@@ -155,6 +163,7 @@ impl Node {
             kind: kind.into(),
             name: String::new(),
             mask: NodeMask::ALL,
+            has_callbacks: false,
             data: UserData::default(),
             extras: None,
         }
@@ -189,9 +198,18 @@ impl Node {
     }
 
     /// Attaches user data to the node, replacing any value of the same type.
-    #[doc(alias = "setUserData", alias = "setUserValue")]
+    #[doc(alias = "setUserData")]
     pub fn with_data(mut self, value: impl Any + Clone + Send + Sync) -> Self {
         self.data.insert(value);
+        self
+    }
+
+    /// Sets the node's descriptions and named values.
+    #[doc(alias = "setUserDataContainer")]
+    pub fn with_metadata(mut self, metadata: Metadata) -> Self {
+        if self.extras.is_some() || !metadata.is_empty() {
+            self.extras.get_or_insert_default().metadata = metadata;
+        }
         self
     }
 
@@ -224,8 +242,15 @@ impl Node {
         self.extras.as_ref()?.user_bound
     }
 
+    /// Returns the node's descriptions and named values.
+    #[doc(alias = "getUserDataContainer")]
+    pub fn metadata(&self) -> &Metadata {
+        let extras = self.extras.as_ref();
+        extras.map_or(Metadata::EMPTY, |extras| &extras.metadata)
+    }
+
     /// Returns the node's user data of type `T`, if it has any.
-    #[doc(alias = "getUserData", alias = "getUserValue")]
+    #[doc(alias = "getUserData")]
     pub fn data<T: Any>(&self) -> Option<&T> {
         self.data.get()
     }

@@ -231,7 +231,7 @@ pub struct PositionAttitude {
 }
 
 impl PositionAttitude {
-    fn matrix(&self) -> Matrix4<f64> {
+    pub(crate) fn matrix(&self) -> Matrix4<f64> {
         self.attitude
             .to_homogeneous()
             .prepend_nonuniform_scaling(&self.scale)

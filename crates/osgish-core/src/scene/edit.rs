@@ -6,7 +6,7 @@
 
 use std::{iter, mem};
 
-use super::{Edit, Link, Scene, Slot};
+use super::{Link, Scene, Slot};
 use crate::error::SceneError;
 use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
@@ -20,7 +20,9 @@ const MAX_CLIMB_NODES: usize = 16;
 impl Scene {
     /// Adds a node without a parent. [`link`](Self::link) attaches the node to the graph.
     pub fn insert(&mut self, node: impl Into<Node>) -> NodeId {
-        Slot::insert(&mut self.slots, node.into())
+        let id = Slot::insert(&mut self.slots, node.into());
+        self.check_animation(id);
+        id
     }
 
     /// Adds a new node as the last child of `parent`.
@@ -157,7 +159,7 @@ impl Scene {
             .and_then(|child| self.check_child_allowed(new, child.kind()))
             .and_then(|()| self.replace(child, new));
         if let Err(error) = replaced {
-            self.slots.remove(new.key);
+            self.remove(new)?;
             return Err(error);
         }
         self.add_link(new, child);
@@ -178,7 +180,9 @@ impl Scene {
 
         // Free the node, then each descendant that loses its last parent.
         let mut orphans = vec![id];
+        let mut freed = Vec::new();
         while let Some(orphan) = orphans.pop() {
+            freed.push(orphan);
             let slot = self
                 .slots
                 .remove(orphan.key)
@@ -191,6 +195,7 @@ impl Scene {
                 }
             }
         }
+        self.nodes_freed(&freed);
         Ok(())
     }
 
@@ -260,9 +265,12 @@ impl Scene {
         for &Link { to: parent, serial } in links {
             self.slots[old.key].parents.remove(serial);
             self.slots[parent.key].children.redirect(serial, new);
-            self.dirty_bounds(parent);
+            self.link_removed(parent, Link { to: old, serial });
         }
         self.slots[new.key].parents.merge(links);
+        for &Link { to: parent, serial } in links {
+            self.link_added(parent, Link { to: new, serial });
+        }
         self.cache.clear();
         Ok(())
     }
@@ -280,11 +288,7 @@ impl Scene {
         let serial = Serial::new();
         self.slots[parent.key].children.push(child, serial);
         self.slots[child.key].parents.push(parent, serial);
-        self.dirty_bounds(parent);
-        self.record_edit(Edit::Linked {
-            parent,
-            child: Link { to: child, serial },
-        });
+        self.link_added(parent, Link { to: child, serial });
     }
 
     /// Removes a link from the parent's list of children. The caller removes the link from the
@@ -300,11 +304,7 @@ impl Scene {
             node.kind.child_removed(index);
             children.close_holes();
         }
-        self.dirty_bounds(parent);
-        self.record_edit(Edit::Unlinked {
-            parent,
-            child: Link { to: child, serial },
-        });
+        self.link_removed(parent, Link { to: child, serial });
     }
 
     /// Returns whether `upper` is `lower` itself or one of its ancestors.

@@ -9,6 +9,10 @@
 //!   journal to patch the TLAS, which is the BVH over the scene's instances.
 //! - [`Scene::record_matrix`] saves a transform's old matrix, so that a character on a moving
 //!   platform can find what has moved (`history.rs`).
+//! - [`Scene::dirty_skins`] clears the poses of the meshes that follow a joint (`skins.rs`).
+//! - [`Scene::check_animation`] keeps the list of the nodes that need updates (`update_index.rs`).
+//!
+//! The hooks in `notify.rs` call these methods for the edits that change links.
 
 mod accessors;
 mod behavior;
@@ -19,6 +23,9 @@ mod history;
 mod links;
 mod node_mut;
 mod node_ref;
+mod notify;
+mod skins;
+mod update_index;
 
 use std::sync::OnceLock;
 
@@ -31,6 +38,8 @@ use history::History;
 pub use links::{Link, Links};
 pub use node_mut::NodeMut;
 pub use node_ref::{NodeRef, with_ancestors};
+use skins::SkinDependents;
+use update_index::UpdateIndex;
 
 use crate::error::SceneError;
 use crate::id::{NodeId, Serial};
@@ -67,6 +76,10 @@ pub struct Scene {
     root: NodeId,
     cache: SceneCache,
     history: History,
+    skin_dependents: SkinDependents,
+    update_index: UpdateIndex,
+    /// The time of the latest update, in seconds.
+    pub(crate) time: f64,
 }
 
 /// A node together with its links and cached bounds.
@@ -97,12 +110,17 @@ impl Scene {
     pub fn with_root(root: impl Into<Node>) -> Self {
         let mut slots = SlotMap::new();
         let root = Slot::insert(&mut slots, root.into());
-        Self {
+        let mut scene = Self {
             slots,
             root,
             cache: SceneCache::default(),
             history: History::default(),
-        }
+            skin_dependents: SkinDependents::default(),
+            update_index: UpdateIndex::default(),
+            time: 0.0,
+        };
+        scene.check_animation(root);
+        scene
     }
 
     /// Returns the id of the root, where queries and traversals start.

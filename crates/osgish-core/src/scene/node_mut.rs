@@ -9,7 +9,7 @@ use crate::geometry::Geometry;
 use crate::id::NodeId;
 use crate::mask::NodeMask;
 use crate::material::Material;
-use crate::node::{Drawable, KindVariant, Node, UserBound};
+use crate::node::{Drawable, KindVariant, Metadata, Node, UserBound};
 
 /// A mutable reference to a node in a [`Scene`].
 ///
@@ -65,7 +65,7 @@ impl<'a> NodeMut<'a> {
 
     /// Attaches user data to the node, replacing any value of the same type. User data is never
     /// written to a file.
-    #[doc(alias = "setUserData", alias = "setUserValue")]
+    #[doc(alias = "setUserData")]
     pub fn set_data(&mut self, value: impl Any + Clone + Send + Sync) {
         self.node().data.insert(value);
     }
@@ -77,7 +77,13 @@ impl<'a> NodeMut<'a> {
 
     /// Returns the node's user data of type `T` for editing.
     pub fn data_mut<T: Any>(self) -> Option<&'a mut T> {
-        self.scene.slots[self.id.key].node.data.get_mut()
+        self.into_node().data.get_mut()
+    }
+
+    /// Returns the node's descriptions and named values for editing.
+    #[doc(alias = "getOrCreateUserDataContainer", alias = "setUserValue")]
+    pub fn metadata_mut(self) -> &'a mut Metadata {
+        &mut self.into_node().extras.get_or_insert_default().metadata
     }
 
     /// Replaces a drawable's geometry.
@@ -91,7 +97,8 @@ impl<'a> NodeMut<'a> {
     }
 
     /// Returns a drawable's geometry for editing, such as moving some of its vertices. Other
-    /// holders of the geometry do not see the change.
+    /// holders of the geometry do not see the change. For a drawable with a skin or a morph, this
+    /// is the [base geometry](Drawable::base_geometry).
     ///
     /// # Errors
     /// Fails if the node is not a drawable.
@@ -100,7 +107,7 @@ impl<'a> NodeMut<'a> {
         let Self { scene, id } = self;
         scene.record_edit(Edit::Changed(id));
         let drawable: &mut Drawable = Self { scene, id }.downcast_mut()?;
-        Ok(&mut drawable.geometry)
+        Ok(drawable.base_geometry_mut())
     }
 
     /// Returns the node's settings as a `K`, such as a `Transform`, and invalidates the data that
@@ -129,6 +136,8 @@ impl<'a> NodeMut<'a> {
         }
         if has_matrix {
             scene.record_matrix(id);
+            scene.dirty_skins(id);
+            scene.check_animation_later(id);
         }
         if affects_bounds {
             scene.dirty_bounds(id);
@@ -138,7 +147,11 @@ impl<'a> NodeMut<'a> {
         Ok(K::from_kind_mut(kind).expect("the node's kind was checked above"))
     }
 
-    fn node(&mut self) -> &mut Node {
+    pub(crate) fn node(&mut self) -> &mut Node {
+        &mut self.scene.slots[self.id.key].node
+    }
+
+    pub(crate) fn into_node(self) -> &'a mut Node {
         &mut self.scene.slots[self.id.key].node
     }
 }

@@ -10,7 +10,7 @@ use crate::id::NodeId;
 use crate::mask::NodeMask;
 use crate::material::Material;
 use crate::math::{BoundingBox, BoundingSphere};
-use crate::node::{Drawable, KindVariant, Node, NodeKind, UserBound};
+use crate::node::{Drawable, Metadata, Node, NodeKind, UserBound};
 
 /// A read-only reference to a node in a [`Scene`].
 ///
@@ -44,6 +44,10 @@ impl<'a> NodeRef<'a> {
     /// Returns the node's kind, which holds the settings specific to that kind.
     #[inline]
     pub fn kind(self) -> &'a NodeKind {
+        // A drawable cannot reach its joints, so it gets their matrices before it is handed out.
+        if let Some(deformer) = self.deformer() {
+            self.fill_palette(deformer);
+        }
         &self.slot.node.kind
     }
 
@@ -61,9 +65,15 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Returns the node's user data of type `T`, if it has any.
-    #[doc(alias = "getUserData", alias = "getUserValue")]
+    #[doc(alias = "getUserData")]
     pub fn data<T: Any>(self) -> Option<&'a T> {
         self.slot.node.data()
+    }
+
+    /// Returns the node's descriptions and named values.
+    #[doc(alias = "getUserDataContainer", alias = "getUserValue")]
+    pub fn metadata(self) -> &'a Metadata {
+        self.slot.node.metadata()
     }
 
     /// Returns the node's own material, without any inherited settings.
@@ -88,11 +98,11 @@ impl<'a> NodeRef<'a> {
         self.external().is_some() && self.child_links().is_empty()
     }
 
-    /// Returns the node's geometry, or `None` if the node is not a drawable.
+    /// Returns the node's geometry in its current pose, or `None` if the node is not a drawable.
     #[doc(alias = "asGeometry")]
     #[inline]
     pub fn geometry(self) -> Option<&'a Geometry> {
-        Drawable::from_kind(self.kind()).map(Drawable::geometry)
+        self.drawable().map(Drawable::geometry)
     }
 
     /// Returns an AABB around a drawable's geometry, or `None` for other nodes and for an empty
@@ -100,7 +110,7 @@ impl<'a> NodeRef<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn geometry_box(self) -> Option<BoundingBox> {
-        self.geometry()?.bounding_box()
+        self.drawable()?.geometry_box()
     }
 
     /// Returns all the node's children in order, including those that a switch or an LOD hides.

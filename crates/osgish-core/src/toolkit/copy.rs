@@ -72,6 +72,13 @@ impl SubgraphCopy {
                     .expect("the link was valid in the original subgraph");
             }
         }
+
+        // Make the copied skins and clips refer to the copied nodes.
+        let new_id = |id| by_original.get(&id).copied().unwrap_or(id);
+        for &copy in by_original.values() {
+            let mut node = scene.node_mut(copy).expect("the copy was just added");
+            node.remap_nodes(&new_id);
+        }
         Copies { top, by_original }
     }
 }

@@ -10,7 +10,6 @@ mod cull;
 mod paths;
 mod print;
 mod statistics;
-mod update;
 
 pub use closures::FnVisitor;
 pub(crate) use closures::FnVisitorMut;
@@ -22,4 +21,3 @@ pub(crate) use paths::paths_to;
 pub(crate) use print::write_graph;
 pub use print::{TreeLine, escape_control, write_tree};
 pub use statistics::Statistics;
-pub use update::Update;

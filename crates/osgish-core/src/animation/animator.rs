@@ -1,0 +1,344 @@
+//! [`Animator`], the update callback that plays and blends clips.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use super::stack::{apply_stack, default_stack};
+use super::{
+    Animatable, ChannelTarget, Clip, Curve, TransformElement, UpdateCallback, UpdateContext,
+};
+use crate::animation_error::AnimationError;
+use crate::error::SceneError;
+use crate::id::NodeId;
+use crate::scene::{NodeRef, Scene};
+use crate::visit::Flow;
+
+/// An update callback that plays and blends [`Clip`]s. It is usually on the top node of a model.
+///
+/// The animator remembers the *rest pose* that each node had before a clip first drove it. A
+/// property gets the weighted mean of the clips that drive it. If their weights sum to less than 1,
+/// the rest pose makes up the difference, so a node returns to it when its clips stop.
+///
+/// An animator that was read from a file is playing its first clip.
+///
+/// ```
+/// # use osgish_core::{Animator, Channel, Clip, Keyframes, Scene, Transform, Update};
+/// let mut scene = Scene::new();
+/// let lift = scene.add(scene.root(), Transform::default())?;
+/// let rise = Keyframes::linear([(0.0, [0.0, 0.0, 0.0]), (4.0, [0.0, 0.0, 8.0])])?;
+/// let mut animator = Animator::new([Clip::new("up", [Channel::translation(lift, rise)])]);
+/// animator.play("up")?;
+/// scene.node_mut(scene.root())?.add_update_callback(animator);
+///
+/// scene.accept_mut(&mut Update::at(1.0))?;
+/// assert_eq!(scene.node(lift)?.transform().map(|lift| lift.matrix().m34), Some(2.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "BasicAnimationManager", alias = "AnimationMixer")]
+pub struct Animator {
+    clips: Vec<Clip>,
+    /// The clips that are playing, by index.
+    playing: BTreeMap<usize, PlayingClip>,
+    /// The rest pose of each animated transform.
+    stacks: BTreeMap<NodeId, Vec<TransformElement>>,
+    /// The rest value of each morph weight that is being driven, by drawable and target.
+    rest_weights: BTreeMap<(NodeId, usize), f64>,
+    /// The transforms that may not be in their rest pose.
+    displaced: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+struct PlayingClip {
+    weight: f64,
+    /// The scene's time at which the clip began, or `None` until the next update.
+    start_time: Option<f64>,
+}
+
+/// The name or the index of one of an [`Animator`]'s clips. A `&str` or a `usize` converts to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ClipSelector<'a> {
+    /// The first clip with this name.
+    Name(&'a str),
+    /// The clip at this index, counted from 0.
+    Index(usize),
+}
+
+impl Animator {
+    /// Creates an animator in which no clip is playing.
+    pub fn new(clips: impl IntoIterator<Item = Clip>) -> Self {
+        Self {
+            clips: clips.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Sets a transform's [stack](Self::stack). The next update gives the transform the stack's
+    /// matrix, even if no clip drives it.
+    #[must_use]
+    #[doc(alias = "UpdateMatrixTransform", alias = "UpdateBone")]
+    pub fn with_stack(
+        mut self,
+        node: NodeId,
+        stack: impl IntoIterator<Item = TransformElement>,
+    ) -> Self {
+        self.stacks.insert(node, stack.into_iter().collect());
+        self.displaced.push(node);
+        self
+    }
+
+    /// Returns a transform's *stack*, or `None` if the node is not a transform.
+    ///
+    /// The stack is the transform's rest pose as a product of elements, with the outermost first.
+    /// Each [`Channel`](crate::Channel) replaces one element. The default stack is the transform's
+    /// translation, rotation and scale, followed by any pivot or shear.
+    #[doc(alias = "getStackedTransforms")]
+    pub fn stack(&self, node: NodeRef<'_>) -> Option<Vec<TransformElement>> {
+        let transform = node.transform()?;
+        let stored = self.stacks.get(&node.id()).cloned();
+        Some(stored.unwrap_or_else(|| default_stack(transform)))
+    }
+
+    /// Returns the transforms whose stacks have been set or have been driven by a clip.
+    pub fn stacked_nodes(&self) -> impl ExactSizeIterator<Item = NodeId> {
+        self.stacks.keys().copied()
+    }
+
+    /// Returns the clips.
+    #[doc(alias = "getAnimationList")]
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = &Clip> + Clone {
+        self.clips.iter()
+    }
+
+    /// Appends a clip, and returns its index.
+    #[doc(alias = "registerAnimation")]
+    pub fn add_clip(&mut self, clip: Clip) -> usize {
+        self.clips.push(clip);
+        self.clips.len() - 1
+    }
+
+    /// Plays a clip from its beginning with weight 1, and stops all the others.
+    ///
+    /// # Errors
+    /// Fails if there is no such clip.
+    #[doc(alias = "playAnimation")]
+    pub fn play<'a>(&mut self, clip: impl Into<ClipSelector<'a>>) -> Result<(), AnimationError> {
+        let index = self.index_of(clip.into())?;
+        self.stop();
+        self.set_weight(index, 1.0)
+    }
+
+    /// Stops all the clips. The next update returns their nodes to the rest pose.
+    #[doc(alias = "stopAll")]
+    pub fn stop(&mut self) {
+        self.playing.clear();
+    }
+
+    /// Sets a clip's share of the blend. A clip that is not playing starts from its beginning, and
+    /// a weight that is not a positive, finite number stops the clip.
+    ///
+    /// # Errors
+    /// Fails if there is no such clip.
+    #[doc(alias = "setWeight", alias = "stopAnimation")]
+    pub fn set_weight<'a>(
+        &mut self,
+        clip: impl Into<ClipSelector<'a>>,
+        weight: f64,
+    ) -> Result<(), AnimationError> {
+        let index = self.index_of(clip.into())?;
+        let start_time = self.playing.remove(&index).and_then(|clip| clip.start_time);
+        if weight > 0.0 && weight.is_finite() {
+            self.playing
+                .insert(index, PlayingClip { weight, start_time });
+        }
+        Ok(())
+    }
+
+    /// Returns a clip's share of the blend, which is 0 if the clip is not playing.
+    ///
+    /// # Errors
+    /// Fails if there is no such clip.
+    #[doc(alias = "getWeight", alias = "isPlaying")]
+    pub fn weight<'a>(&self, clip: impl Into<ClipSelector<'a>>) -> Result<f64, AnimationError> {
+        let playing = self.playing.get(&self.index_of(clip.into())?);
+        Ok(playing.map_or(0.0, |clip| clip.weight))
+    }
+
+    fn index_of(&self, selector: ClipSelector<'_>) -> Result<usize, AnimationError> {
+        let index = match selector {
+            ClipSelector::Name(name) => self.clips.iter().position(|clip| clip.name() == name),
+            ClipSelector::Index(index) => Some(index).filter(|&index| index < self.clips.len()),
+        };
+        index.ok_or_else(|| AnimationError::UnknownClip {
+            wanted: match selector {
+                ClipSelector::Name(name) => format!("{name:?}"),
+                ClipSelector::Index(index) => index.to_string(),
+            },
+            names: self.clips.iter().map(|clip| clip.name().into()).collect(),
+        })
+    }
+
+    /// Samples the playing clips, and notes the rest pose of each node that is new to the animator.
+    fn sample(&mut self, update: &UpdateContext<'_>) -> Pose {
+        let mut pose = Pose::default();
+        for (&index, playing) in &mut self.playing {
+            let clip = &self.clips[index];
+            let time = clip.keyframe_time(update.elapsed_since(&mut playing.start_time));
+            for channel in clip.channels() {
+                let Ok(node) = update.scene().node(channel.node) else {
+                    continue;
+                };
+                match (channel.target, &channel.curve) {
+                    (ChannelTarget::Element(index), curve) => {
+                        let Some(transform) = node.transform() else {
+                            continue;
+                        };
+                        let stack = self.stacks.entry(node.id());
+                        let stack = stack.or_insert_with(|| default_stack(transform));
+                        if let Some(value) = stack.get(index).and_then(|e| e.driven_by(curve, time))
+                        {
+                            let blend = pose.elements.entry((node.id(), index)).or_default();
+                            blend.add(value, playing.weight, TransformElement::interpolate);
+                        }
+                    }
+                    (ChannelTarget::MorphWeight(index), Curve::Scalar(keys)) => {
+                        if let Some(rest) = morph_weight(node, index) {
+                            self.rest_weights.entry((node.id(), index)).or_insert(rest);
+                            let blend = pose.weights.entry((node.id(), index)).or_default();
+                            blend.add(keys.value_at(time), playing.weight, f64::interpolate);
+                        }
+                    }
+                    (ChannelTarget::MorphWeight(_), _) => {}
+                }
+            }
+        }
+        pose
+    }
+
+    // Borrowing a node mutably makes the next query refit, so the two methods below skip the nodes
+    // that have not changed.
+
+    fn apply_transforms(&mut self, pose: &Pose, scene: &mut Scene) -> Result<(), SceneError> {
+        let mut driven: Vec<NodeId> = pose.elements.keys().map(|&(node, _)| node).collect();
+        driven.dedup();
+        let mut nodes = mem::replace(&mut self.displaced, driven);
+        nodes.extend(&self.displaced);
+        nodes.sort_unstable();
+        nodes.dedup();
+
+        for id in nodes {
+            let Some(transform) = scene.node(id).ok().and_then(NodeRef::transform) else {
+                continue;
+            };
+            let mut stack = self.stacks[&id].clone();
+            for (&(_, index), blend) in pose.elements.range((id, 0)..(id, usize::MAX)) {
+                stack[index] = blend.over(stack[index], TransformElement::interpolate);
+            }
+            let posed = apply_stack(transform, &stack);
+            if posed != *transform {
+                *scene.node_mut(id)?.transform_mut()? = posed;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_weights(&mut self, pose: &Pose, scene: &mut Scene) -> Result<(), SceneError> {
+        for (&(id, index), &rest) in &self.rest_weights {
+            let blend = pose.weights.get(&(id, index));
+            let weight = blend.map_or(rest, |blend| blend.over(rest, f64::interpolate));
+            let current = scene
+                .node(id)
+                .ok()
+                .and_then(|node| morph_weight(node, index));
+            if current.is_some_and(|current| current != weight) {
+                scene.node_mut(id)?.morph_mut()?.set_weight(index, weight);
+            }
+        }
+        self.rest_weights
+            .retain(|key, _| pose.weights.contains_key(key));
+        Ok(())
+    }
+}
+
+impl UpdateCallback for Animator {
+    fn enter(&mut self, update: &mut UpdateContext<'_>) -> Result<Flow, SceneError> {
+        let pose = self.sample(update);
+        self.apply_transforms(&pose, update.scene_mut())?;
+        self.apply_weights(&pose, update.scene_mut())?;
+        Ok(Flow::Continue)
+    }
+
+    fn remap_nodes(&mut self, new_id: &dyn Fn(NodeId) -> NodeId) {
+        for clip in &mut self.clips {
+            clip.remap_nodes(new_id);
+        }
+        for node in &mut self.displaced {
+            *node = new_id(*node);
+        }
+        let stacks = mem::take(&mut self.stacks).into_iter();
+        self.stacks = stacks.map(|(node, stack)| (new_id(node), stack)).collect();
+        let weights = mem::take(&mut self.rest_weights).into_iter();
+        self.rest_weights = weights
+            .map(|((node, index), weight)| ((new_id(node), index), weight))
+            .collect();
+    }
+}
+
+fn morph_weight(node: NodeRef<'_>, target: usize) -> Option<f64> {
+    node.deformer()?.morph()?.weight(target)
+}
+
+/// The values of the playing clips, by node and by the index of an element or a morph target.
+#[derive(Default)]
+struct Pose {
+    elements: BTreeMap<(NodeId, usize), Blend<TransformElement>>,
+    weights: BTreeMap<(NodeId, usize), Blend<f64>>,
+}
+
+/// A running weighted mean. It is built by interpolation, so that it works for rotations too.
+struct Blend<T> {
+    mean: Option<T>,
+    total_weight: f64,
+}
+
+impl<T: Copy> Blend<T> {
+    fn add(&mut self, value: T, weight: f64, interpolate: fn(T, T, f64) -> T) {
+        self.total_weight += weight;
+        let share = weight / self.total_weight;
+        self.mean = Some(
+            self.mean
+                .map_or(value, |mean| interpolate(mean, value, share)),
+        );
+    }
+
+    /// Returns the mean, with `rest` making up a total weight of 1.
+    fn over(&self, rest: T, interpolate: fn(T, T, f64) -> T) -> T {
+        match self.mean {
+            Some(mean) if self.total_weight >= 1.0 => mean,
+            Some(mean) => interpolate(rest, mean, self.total_weight),
+            None => rest,
+        }
+    }
+}
+
+impl<T> Default for Blend<T> {
+    fn default() -> Self {
+        Self {
+            mean: None,
+            total_weight: 0.0,
+        }
+    }
+}
+
+impl<'a> From<&'a str> for ClipSelector<'a> {
+    fn from(name: &'a str) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl From<usize> for ClipSelector<'_> {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
