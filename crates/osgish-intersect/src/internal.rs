@@ -16,3 +16,4 @@ pub mod tiles {
 }
 
 pub use crate::terrain::grid::GridSurface;
+pub use crate::triangle::distance::ClosestPoints;

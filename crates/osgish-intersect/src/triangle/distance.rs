@@ -8,16 +8,17 @@ use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
 /// The closest pair of points between a triangle and a segment or a point.
-pub(crate) struct ClosestPoints {
-    pub(crate) on_triangle: Point3<f64>,
+pub struct ClosestPoints {
+    /// The closest point of the triangle.
+    pub on_triangle: Point3<f64>,
     /// The vector from `on_triangle` to the closest point of the segment, or to the query point.
-    pub(crate) to_segment: Vector3<f64>,
+    pub to_segment: Vector3<f64>,
 }
 
 impl ClosestPoints {
     /// Returns the closest points of a triangle and a segment. The segment may have zero length.
     #[inline]
-    pub(crate) fn triangle_segment(corners: &[Point3<f64>; 3], segment: &LineSegment) -> Self {
+    pub fn triangle_segment(corners: &[Point3<f64>; 3], segment: &LineSegment) -> Self {
         let direction = segment.direction();
         if direction == Vector3::zeros() {
             return Self::triangle_point(corners, segment.start);
