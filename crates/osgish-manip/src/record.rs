@@ -33,6 +33,7 @@ pub struct StepRecord {
 pub(crate) struct Outcome {
     pub(crate) contact: Contact,
     pub(crate) obstacle: Option<SurfacePoint>,
+    pub(crate) is_crushed: bool,
 }
 
 /// One ray cast or sweep that was made during a movement step.
@@ -82,6 +83,8 @@ pub enum ProbeKind {
     Escape,
     /// Carries a walker along with the moving platform that it stands on, such as a lift.
     Ride,
+    /// Moves a walker ahead of the moving objects that have run into it, or up with rising ground.
+    Push,
 }
 
 impl ProbeKind {
@@ -95,6 +98,7 @@ impl ProbeKind {
             Self::Height => "height",
             Self::Escape => "escape",
             Self::Ride => "ride",
+            Self::Push => "push",
         }
     }
 }
@@ -150,11 +154,22 @@ impl StepRecord {
         }
     }
 
-    /// Returns the contact's label, prefixed with `blocked+` if there was an obstacle. The `osgish`
-    /// command prints this text.
+    /// Returns the contact's label, prefixed with `crushed+` if the walker was crushed, and with
+    /// `blocked+` if there was an obstacle. The `osgish` command prints this text.
     pub fn label(&self) -> String {
+        let crushed = if self.is_crushed() { "crushed+" } else { "" };
         let blocked = if self.is_blocked() { "blocked+" } else { "" };
-        format!("{blocked}{}", self.contact().label())
+        format!("{crushed}{blocked}{}", self.contact().label())
+    }
+
+    /// Returns whether a walker was crushed at any time during the step: something pressed on it,
+    /// and left it no room.
+    ///
+    /// Only in such a step can a moving surface enter the walker's capsule or pass through it. The
+    /// report ends after the step in which the walker gets free. OSG's drive is never crushed.
+    #[doc(alias = "squashed")]
+    pub fn is_crushed(&self) -> bool {
+        self.outcome.as_ref().is_some_and(|end| end.is_crushed)
     }
 
     /// Returns whether there was an [`obstacle`](Self::obstacle).

@@ -8,6 +8,7 @@ use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
 
 /// The closest pair of points between a triangle and a segment or a point.
+#[derive(Debug)]
 pub struct ClosestPoints {
     /// The closest point of the triangle.
     pub on_triangle: Point3<f64>,

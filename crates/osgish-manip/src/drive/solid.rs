@@ -9,7 +9,7 @@ use nalgebra::{Isometry3, Vector3};
 use super::controls::Controls;
 use super::tuning::Tuning;
 use crate::event::Event;
-use crate::record::Contact;
+use crate::record::{Contact, Outcome};
 use crate::walker::{MoveRequest, Walker};
 use crate::world::CollisionWorld;
 
@@ -39,7 +39,11 @@ impl SolidMotion {
         world: &dyn CollisionWorld,
     ) {
         let Some(world) = world.as_solid() else {
-            self.walker.set_outcome(Contact::NoSweeps, None);
+            self.walker.set_outcome(Outcome {
+                contact: Contact::NoSweeps,
+                obstacle: None,
+                is_crushed: false,
+            });
             return;
         };
         let dt = (new.time() - old.time()).clamp(0.0, f64::MAX);

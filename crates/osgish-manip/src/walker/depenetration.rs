@@ -1,4 +1,5 @@
-//! Frees a capsule that was placed inside an obstacle, or that a moving obstacle has run into.
+//! Frees a capsule that was placed inside an obstacle, or that an obstacle has appeared around or
+//! deformed into.
 //!
 //! The walker first pushes the capsule out along the contact normals. If that fails, it searches in
 //! many directions for the nearest free position.
@@ -30,25 +31,55 @@ const HORIZONTAL_DIRECTIONS: u32 = 16;
 /// A unit normal whose horizontal part is shorter than this counts as vertical.
 const MIN_HORIZONTAL_NORMAL_LENGTH: f64 = 0.1;
 
+/// How an attempt to free the capsule ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Depenetration {
+    /// The capsule is free.
+    Clear,
+    /// The capsule is free, but had to pass through a surface that had not reached its axis.
+    SqueezedThrough,
+    /// There is no way out.
+    Failed,
+}
+
+/// The limits of a search for a free position.
+#[derive(Clone, Copy)]
+pub(super) struct Escape {
+    pub(super) max_distance: f64,
+    /// The way out may cross only surfaces that are within this distance of the capsule's axis.
+    pub(super) crossable_radius: f64,
+    pub(super) may_go_up: bool,
+}
+
 impl Walker {
     /// Moves the capsule out of anything that it overlaps. It stays in place if there is no way
     /// out.
-    pub(super) fn depenetrate(&mut self, world: &dyn SolidWorld) {
+    pub(super) fn depenetrate(&mut self, world: &dyn SolidWorld) -> Depenetration {
         let start = self.feet;
         let Some(deepest) = self.penetration_at(start, world) else {
-            return;
+            return Depenetration::Clear;
         };
 
+        let mut result = Depenetration::Clear;
         if let Some(feet) = self.push_out(deepest.clone(), world) {
             self.feet = feet;
             // Leave the eye at its old height for now. It then rises smoothly to its new height, as
             // it does on a stair.
             let rise = (feet - start).dot(&self.up).max(0.0);
             self.set_eye_offset(self.eye_offset - rise);
-        } else if let Some(feet) = self.search_for_free_position(&deepest, world) {
+        } else if let Some(feet) = self.find_way_out(&deepest, world) {
+            let axis = self.capsule_at(start).axis;
+            let center = axis.point_at(0.5);
+            let way_out = LineSegment::new(center, center + (feet - start));
+            if deepest.clearance(axis) > self.tolerances.distance && world.cast(way_out).is_some() {
+                result = Depenetration::SqueezedThrough;
+            }
             self.teleport(feet, world);
+        } else {
+            result = Depenetration::Failed;
         }
         self.record_probe(ProbeKind::Escape, start, self.feet - start, Some(&deepest));
+        result
     }
 
     /// Returns the deepest penetration that the walker would have with its feet at `feet`.
@@ -73,13 +104,16 @@ impl Walker {
 
     /// Pushes the capsule away from its deepest penetration until none is left, and returns the new
     /// position of the feet. Fails if a push would move the capsule's axis through a surface.
-    fn push_out(&self, mut deepest: SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
+    pub(super) fn push_out(
+        &self,
+        mut deepest: SurfacePoint,
+        world: &dyn SolidWorld,
+    ) -> Option<Point3<f64>> {
         let mut feet = self.feet;
         for _ in 0..MAX_PUSHES {
             let Capsule { axis, radius } = self.capsule_at(feet);
             let normal = *deepest.normal;
-            let distance_to_plane = |end: Point3<f64>| (end - deepest.point).dot(&normal);
-            let depth = radius - distance_to_plane(axis.start).min(distance_to_plane(axis.end));
+            let depth = radius - deepest.clearance(axis);
 
             // Walkable ground pushes straight up. Pushing along its normal would make the walker
             // creep downhill.
@@ -106,49 +140,62 @@ impl Walker {
         None
     }
 
-    /// Returns the nearest position of the feet at which the capsule fits. The capsule must be able
-    /// to reach that position in a straight line.
+    /// Returns the nearest position of the feet to which a stuck capsule can escape.
     ///
     /// A capsule that is stuck in a wall may have to cross that wall's surface, but must not escape
     /// through other walls. So in the search's first pass, the path to the new position may cross
     /// only surfaces that are deep inside the stuck capsule. If that finds no position, the path
     /// may cross any surface that the stuck capsule overlaps.
-    fn search_for_free_position(
+    ///
+    /// The search does not go upward if the deepest penetration is above the eye, because the
+    /// walker would then pass through a low ceiling.
+    fn find_way_out(&self, deepest: &SurfacePoint, world: &dyn SolidWorld) -> Option<Point3<f64>> {
+        let radius = self.body.radius();
+        let height_above_eye = (deepest.point - self.feet).dot(&self.up) - self.body.height();
+        [radius / 2.0, radius - self.tolerances.distance]
+            .into_iter()
+            .find_map(|crossable_radius| {
+                let escape = Escape {
+                    max_distance: MAX_SEARCH_DISTANCE_HEIGHTS * self.body.height(),
+                    crossable_radius,
+                    may_go_up: height_above_eye <= self.tolerances.distance,
+                };
+                self.search_for_free_position(deepest, escape, world)
+            })
+    }
+
+    /// Returns the nearest position of the feet at which the capsule fits. The capsule must be able
+    /// to reach that position in a straight line.
+    pub(super) fn search_for_free_position(
         &self,
         deepest: &SurfacePoint,
+        escape: Escape,
         world: &dyn SolidWorld,
     ) -> Option<Point3<f64>> {
-        let radius = self.body.radius();
-        let directions = self.search_directions(deepest);
-        let max_distance = MAX_SEARCH_DISTANCE_HEIGHTS * self.body.height();
-        let distances = successors(Some(FIRST_SEARCH_DISTANCE_RADII * radius), |distance| {
+        let directions = self.search_directions(deepest, escape.may_go_up);
+        let first_distance = FIRST_SEARCH_DISTANCE_RADII * self.body.radius();
+        let offset = successors(Some(first_distance), |distance| {
             Some(distance * SEARCH_DISTANCE_GROWTH)
         })
         .take(MAX_SEARCH_ROUNDS)
-        .take_while(|distance| *distance <= max_distance);
-
-        let shortest_escape = |crossable_radius: f64| {
-            distances.clone().find_map(|distance| {
-                directions
-                    .clone()
-                    .map(|direction| direction * distance)
-                    .filter_map(|offset| self.try_escape(offset, crossable_radius, world))
-                    .min_by(|a, b| a.norm().total_cmp(&b.norm()))
-            })
-        };
-        let offset = shortest_escape(radius / 2.0)
-            .or_else(|| shortest_escape(radius - self.tolerances.distance))?;
+        .take_while(|distance| *distance <= escape.max_distance)
+        .find_map(|distance| {
+            directions
+                .clone()
+                .map(|direction| direction * distance)
+                .filter_map(|offset| self.try_escape(offset, escape.crossable_radius, world))
+                .min_by(|a, b| a.norm().total_cmp(&b.norm()))
+        })?;
         Some(self.feet + offset)
     }
 
     /// Returns the unit directions to search in: horizontal, diagonally upward and straight up.
     ///
-    /// The search never goes downward, because there may be nothing under the floor. It does not go
-    /// upward if the deepest penetration is above the eye, because the walker would then pass
-    /// through a low ceiling.
+    /// The search never goes downward, because there may be nothing under the floor.
     fn search_directions(
         &self,
         deepest: &SurfacePoint,
+        may_go_up: bool,
     ) -> impl Iterator<Item = Vector3<f64>> + Clone {
         let up = self.up;
         let outward = horizontal(*deepest.normal, up)
@@ -159,8 +206,6 @@ impl Walker {
             outward * cos + up.cross(&outward) * sin
         });
 
-        let height_above_eye = (deepest.point - self.feet).dot(&up) - self.body.height();
-        let may_go_up = height_above_eye <= self.tolerances.distance;
         let upward = sideways
             .clone()
             .step_by(2)

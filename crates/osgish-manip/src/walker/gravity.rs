@@ -8,9 +8,17 @@ use crate::world::SolidWorld;
 impl Walker {
     /// Lets the walker fall for `request.seconds`, or until it lands.
     pub(super) fn apply_gravity(&mut self, request: &MoveRequest, world: &dyn SolidWorld) {
+        // After an edit, the world's bounds can cost far more than a time step. So they are read
+        // only when a fall starts, and once in each second of it.
+        let fall_seconds = self.fall_speed / self.body.gravity();
+        if fall_seconds == 0.0 || fall_seconds.fract() + request.seconds >= 1.0 {
+            self.world_bounds = world.bounding_box();
+        }
+
         // Do not fall in an empty world. With no ground to land on and no bounds to fall out of,
         // the fall would never end.
-        if world.bounding_box().is_none() {
+        if self.world_bounds.is_none() {
+            self.fall_speed = 0.0;
             return;
         }
 

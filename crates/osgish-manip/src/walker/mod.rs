@@ -8,9 +8,12 @@
 //!
 //! [`Walker::time_step`] does the following, in order:
 //!
-//! 1. It moves the walker with the platform that it stands on (`moving_platform.rs`).
-//! 2. It pushes the capsule out of anything that it overlaps (`depenetration.rs`).
-//! 3. It divides the time into short *substeps* (`substep.rs`). Each substep:
+//! 1. It moves the walker with the platform that it stands on (`moving_platform.rs`), while other
+//!    moving objects push it (`push.rs`).
+//! 2. It lifts the walker with ground that has deformed (`rising_ground.rs`).
+//! 3. It moves the capsule out of anything that it still overlaps (`depenetration.rs`), or finds
+//!    that it is crushed (`crush.rs`).
+//! 4. It divides the time into short *substeps* (`substep.rs`). Each substep:
 //!    - moves along the ground, sliding along walls and climbing steps (`move_and_slide.rs`);
 //!    - moves down onto the ground (`snap_to_ground.rs`), or else falls (`gravity.rs`);
 //!    - smooths the height of the eye (`eye_smoothing.rs`);
@@ -51,10 +54,12 @@
 //! | `ground_plane.rs` | the plane of the ground, and which slopes are walkable |
 //! | `support.rs` | the downward sweep, and which contacts hold the walker up |
 //! | `slide.rs` | clipping a motion against the surfaces that it hits |
+//! | `separation.rs` | the shortest move out of several overlaps at once |
 //! | `probes.rs` | the sweeps and ray casts that are kept in the [`StepRecord`] |
 
 mod body;
 mod contact;
+mod crush;
 mod depenetration;
 mod eye_smoothing;
 mod gravity;
@@ -62,6 +67,9 @@ mod ground_plane;
 mod move_and_slide;
 mod moving_platform;
 mod probes;
+mod push;
+mod rising_ground;
+mod separation;
 mod slide;
 mod snap_to_ground;
 mod spawn;
@@ -71,8 +79,11 @@ mod support;
 mod tolerances;
 
 use nalgebra::{Isometry3, Point3, Unit, UnitQuaternion, Vector3};
+use osgish_core::BoundingBox;
+use osgish_core::internal::Checkpoint;
 
 pub use body::Body;
+use crush::Room;
 use moving_platform::PlatformAnchor;
 pub(crate) use substep::{MoveRequest, MoveResult};
 use support::Support;
@@ -81,7 +92,7 @@ use tolerances::Tolerances;
 use crate::error::SettingError;
 use crate::pose::{PARALLEL_EPSILON, rotation_from_axes};
 use crate::record::{Contact, Outcome, StepRecord};
-use crate::world::{CollisionWorld, Platform, SolidWorld, SurfacePoint};
+use crate::world::{CollisionWorld, Foothold, Platform, SolidWorld};
 
 /// The maximum number of substeps in one time step. Any time that remains after them is dropped.
 const MAX_SUBSTEPS: usize = 4096;
@@ -90,7 +101,8 @@ const MAX_SUBSTEPS: usize = 4096;
 /// air.
 ///
 /// The walker slides along walls, climbs the steps and slopes that its [`Body`] allows, falls under
-/// gravity, and rides moving platforms. The height of its eye is smoothed.
+/// gravity, and rides moving platforms. What runs into it pushes it, or else
+/// [crushes](Self::is_crushed) it. The height of its eye is smoothed.
 ///
 /// The drive manipulator uses a walker in its [solid profile](crate::DriveProfile::Solid). Use a
 /// walker directly if your application has its own controls.
@@ -129,7 +141,14 @@ pub struct Walker {
     support: Option<Support>,
     /// The platform that the walker stands on or, if it is in the air, last stood on.
     platform: Option<Platform>,
+    /// The point that the walker stands on, and that point's height above the feet.
+    foothold: Option<(Foothold, f64)>,
+    /// The state of the scene at the latest time step.
+    checkpoint: Option<Checkpoint>,
+    room: Room,
     fall_speed: f64,
+    /// The world's AABB, as it was last read during a fall.
+    world_bounds: Option<BoundingBox>,
     /// The last position at which the walker stood squarely on the ground, not on an edge.
     respawn_point: Option<PlatformAnchor>,
     /// The horizontal speed achieved in the latest time step.
@@ -150,7 +169,11 @@ impl Walker {
             eye_offset: 0.0,
             support: None,
             platform: None,
+            foothold: None,
+            checkpoint: None,
+            room: Room::Unknown,
             fall_speed: 0.0,
+            world_bounds: None,
             respawn_point: None,
             speed: 0.0,
             record: StepRecord::for_walker(),
@@ -174,6 +197,9 @@ impl Walker {
     ///
     /// If the new body does not [fit](Self::fits), the next time step pushes the walker free.
     pub fn set_body(&mut self, body: Body) {
+        if body != self.body && !self.is_held() {
+            self.room = Room::Unknown;
+        }
         self.tolerances = Tolerances::new(&body);
         self.body = body;
         // Clamp the eye into the new capsule.
@@ -194,6 +220,12 @@ impl Walker {
     /// Being carried by a platform or pushed by an obstacle does not count.
     pub fn speed(&self) -> f64 {
         self.speed
+    }
+
+    /// Returns whether the walker was crushed at any time during its latest time step. See
+    /// [`StepRecord::is_crushed`].
+    pub fn is_crushed(&self) -> bool {
+        self.record.is_crushed()
     }
 
     /// Returns the record of the latest time step.
@@ -244,7 +276,8 @@ impl Walker {
     /// The walker never exceeds its body's maximum speed. It stops at a wall that it hits within 5°
     /// of head-on, and slides along a wall that it hits at any other angle. One call moves the
     /// walker by at most 2,048 times its radius, and simulates at most 136 seconds. It does not
-    /// allocate. Nothing moves if an argument is not finite or if `seconds` is not positive.
+    /// allocate, unless the scene has changed. Nothing moves if an argument is not finite or if
+    /// `seconds` is not positive.
     pub fn move_by(
         &mut self,
         motion: impl Into<Vector3<f64>>,
@@ -288,8 +321,9 @@ impl Walker {
             return;
         }
 
-        self.ride_platform(world);
-        self.depenetrate(world);
+        self.follow_world(world);
+        self.follow_rising_ground(world);
+        let is_crushed = self.find_room(world);
 
         let mut seconds_left = seconds;
         let mut distance = 0.0;
@@ -312,7 +346,11 @@ impl Walker {
             Some(_) if was_falling => Contact::Fall,
             Some(_) => Contact::Ground,
         };
-        self.set_outcome(contact, obstacle);
+        self.set_outcome(Outcome {
+            contact,
+            obstacle,
+            is_crushed,
+        });
     }
 
     pub(crate) fn forward(&self) -> Vector3<f64> {
@@ -327,17 +365,21 @@ impl Walker {
     }
 
     /// Records how the time step ended.
-    pub(crate) fn set_outcome(&mut self, contact: Contact, obstacle: Option<SurfacePoint>) {
-        self.record.outcome = Some(Outcome { contact, obstacle });
+    pub(crate) fn set_outcome(&mut self, outcome: Outcome) {
+        self.record.outcome = Some(outcome);
     }
 
-    /// Moves the feet without a sweep, and forgets the support, the platform and any fall.
-    fn teleport(&mut self, feet: Point3<f64>, world: &dyn CollisionWorld) {
+    /// Moves the feet without a sweep, and forgets the support, the platform, any fall and
+    /// whatever has moved so far.
+    fn teleport(&mut self, feet: Point3<f64>, world: &dyn SolidWorld) {
         self.feet = feet;
         self.eye_offset = 0.0;
         self.fall_speed = 0.0;
         self.support = None;
         self.platform = None;
+        self.foothold = None;
+        self.room = Room::Unknown;
+        self.renew_checkpoint(world);
         self.align_with_up(world);
     }
 

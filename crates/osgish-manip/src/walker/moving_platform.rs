@@ -1,7 +1,8 @@
-//! Carries and turns the walker with the moving platform that it stands on.
+//! Carries and turns the walker with the moving platform that it stands on, while other moving
+//! objects push it (`push.rs`).
 
 use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{InverseAffine, transform_point};
+use osgish_core::internal::{Checkpoint, InverseAffine, transform_point};
 
 use super::{Walker, horizontal};
 use crate::record::ProbeKind;
@@ -11,8 +12,8 @@ use crate::world::{Platform, SolidWorld};
 /// hop off a table in a train would leave the walker behind.
 const MAX_AIRBORNE_RIDE_SECONDS: f64 = 1.0;
 
-/// The maximum number of times that moving obstacles can push the walker in one time step. Six are
-/// enough when a floor and the walls of a corner all push at once.
+/// The maximum number of times that `SolidWorld::push_from_movers` is called in one time step. Six
+/// are enough when a floor and the walls of a corner all push at once.
 const MAX_PUSHES: usize = 6;
 
 /// A saved position of the walker's feet. If the walker stood on a platform, the position moves
@@ -38,6 +39,15 @@ impl PlatformAnchor {
     }
 }
 
+/// The motion of the walker's platform since the last time step.
+struct Ride {
+    /// The position to which the platform has taken the feet, if nothing was in the way.
+    target: Point3<f64>,
+    old_matrix: Matrix4<f64>,
+    /// The platform as it is now.
+    platform: Platform,
+}
+
 impl Walker {
     /// Returns an anchor at the walker's current position.
     pub(super) fn anchor(&self) -> PlatformAnchor {
@@ -47,50 +57,94 @@ impl Walker {
         }
     }
 
-    /// Moves and turns the walker to follow its platform's motion since the last time step.
-    /// Obstacles that did not move with the platform still block the walker.
-    pub(super) fn ride_platform(&mut self, world: &dyn SolidWorld) {
+    /// Moves the walker as the world's motion since the last time step demands. The walker follows
+    /// its platform, unless obstacles block it, and is pushed by what runs into it.
+    pub(super) fn follow_world(&mut self, world: &dyn SolidWorld) {
         if self.fall_speed > self.body.gravity() * MAX_AIRBORNE_RIDE_SECONDS {
             self.platform = None;
         }
-
-        // Find where the platform has taken the feet.
-        let Some(old_platform) = &self.platform else {
-            return;
-        };
-        let Some(new_platform) = world.current_platform(old_platform) else {
-            return;
-        };
-        let old_matrix = old_platform.matrix;
+        let since = self.renew_checkpoint(world).filter(|_| !self.is_held());
         let start = self.feet;
-        let Some(target) = carry(start, &old_matrix, &new_platform.matrix) else {
-            if old_matrix == new_platform.matrix {
-                // The platform is at rest. Store `new_platform` anyway, because it also records the
-                // current point in the scene's edit history. The next time step counts an obstacle
-                // as moving if it has moved since that point.
-                self.platform = Some(new_platform);
-            }
-            return;
+
+        let ride = self.plan_ride(world);
+        let is_blocked = match &ride {
+            Some(ride) => self.ride_to(ride.target, since.as_ref(), world),
+            None => since.and_then(|since| self.replay_motion(&since, None, world)) == Some(true),
         };
-
-        // Sweep to the target, colliding only with obstacles at rest. Then handle the moving ones.
-        self.sweep_and_slide(ProbeKind::Ride, target - start, world);
-        self.resolve_moving_obstacles(start, world);
-
-        match &mut self.support {
-            Some(support) => support.ground.point += self.feet - start,
-            // An airborne walker that hits something lets go of the platform. This matters on a
-            // slope that is too steep to stand on, where the walker counts as airborne. If it did
-            // not let go, a conveyor belt would keep dragging it up the slope.
-            None if (target - self.feet).norm() > self.tolerances.distance => {
-                self.platform = None;
-                return;
-            }
-            None => {}
+        if let Some(support) = &mut self.support
+            && self.feet != start
+        {
+            support.ground.point += self.feet - start;
         }
 
-        self.turn_with_platform(&old_matrix, &new_platform.matrix, world);
-        self.platform = Some(new_platform);
+        let Some(ride) = ride else {
+            return;
+        };
+        // An airborne walker that hits something lets go of the platform. This matters on a slope
+        // that is too steep to stand on, where the walker counts as airborne. If it did not let go,
+        // a conveyor belt would keep dragging it up the slope. A crushed walker lets go too, since
+        // a lift that has pressed it against a ceiling is no longer under its feet.
+        if is_blocked && (self.support.is_none() || self.is_held()) {
+            self.platform = None;
+            return;
+        }
+        self.turn_with_platform(&ride.old_matrix, &ride.platform.matrix, world);
+        self.platform = Some(ride.platform);
+    }
+
+    /// Notes the present state of the world's scene, and returns the state that was noted before.
+    pub(super) fn renew_checkpoint(&mut self, world: &dyn SolidWorld) -> Option<Checkpoint> {
+        let checkpoint = world.scene_query().map(|query| query.scene().checkpoint());
+        std::mem::replace(&mut self.checkpoint, checkpoint)
+    }
+
+    /// Returns where the platform has taken the feet, or `None` if no platform has moved them.
+    fn plan_ride(&mut self, world: &dyn SolidWorld) -> Option<Ride> {
+        let old_platform = self.platform.as_ref()?;
+        let old_matrix = old_platform.matrix;
+        let platform = world.current_platform(old_platform)?;
+        if old_matrix == platform.matrix {
+            // The platform is at rest. Store the new snapshot anyway, because it also records the
+            // current point in the scene's edit history. The next time step counts an obstacle as
+            // moving if it has moved since that point.
+            self.platform = Some(platform);
+            return None;
+        }
+        Some(Ride {
+            target: carry(self.feet, &old_matrix, &platform.matrix)?,
+            old_matrix,
+            platform,
+        })
+    }
+
+    /// Carries the feet toward `target`, and returns whether an obstacle was in the way. Moving
+    /// objects push the capsule only if there is a checkpoint to replay their motion from.
+    fn ride_to(
+        &mut self,
+        target: Point3<f64>,
+        since: Option<&Checkpoint>,
+        world: &dyn SolidWorld,
+    ) -> bool {
+        if let Some(query) = world.scene_query()
+            && let Some(platform) = &self.platform
+        {
+            if platform.has_teleported(query.scene()) {
+                self.feet = target;
+                return false;
+            }
+            if let Some(since) = since
+                && let Some(motion) = platform.motion(query.scene(), since)
+                && let Some(is_blocked) = self.replay_motion(since, Some(&motion), world)
+            {
+                return is_blocked;
+            }
+        }
+
+        // Sweep to the target, colliding only with obstacles at rest. Then handle the moving ones.
+        let start = self.feet;
+        self.sweep_and_slide(ProbeKind::Ride, target - start, world);
+        self.resolve_moving_obstacles(start, world);
+        (target - self.feet).norm() > self.tolerances.distance
     }
 
     /// Pushes the capsule back from the moving obstacles that it has run into since its feet were

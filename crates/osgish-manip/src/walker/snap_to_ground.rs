@@ -50,6 +50,7 @@ impl Walker {
         // If nothing supports the walker, undo the snap and any rise during the move. The fall then
         // starts no higher than `start`.
         if self.support.is_none() {
+            self.foothold = None;
             self.feet = before_snap;
             self.sweep_and_move(ProbeKind::Ground, self.up * -rise, world);
         }

@@ -7,7 +7,7 @@
 use std::iter::successors;
 
 use nalgebra::{Point3, Vector3};
-use osgish_core::BoundingSphere;
+use osgish_core::{BoundingBox, BoundingSphere};
 use osgish_intersect::{Capsule, LineSegment};
 
 use super::{Walker, horizontal};
@@ -66,12 +66,19 @@ impl Walker {
     }
 
     /// Returns whether the walker has fallen so far that it should respawn.
-    pub(super) fn has_fallen_out_of_world(&self, world: &dyn SolidWorld) -> bool {
+    pub(super) fn has_fallen_out_of_world(&mut self, world: &dyn SolidWorld) -> bool {
         let is_falling = self.fall_speed > 0.0;
-        if !is_falling {
+        if !is_falling || !self.is_far_below(self.world_bounds, world) {
             return false;
         }
-        let Some(bounds) = world.bounding_box() else {
+        // The world may have grown since its bounds were read.
+        self.world_bounds = world.bounding_box();
+        self.is_far_below(self.world_bounds, world)
+    }
+
+    /// Returns whether the walker is out of a world that has the given bounds.
+    fn is_far_below(&self, bounds: Option<BoundingBox>, world: &dyn SolidWorld) -> bool {
+        let Some(bounds) = bounds else {
             return false;
         };
 

@@ -54,6 +54,15 @@ impl Walker {
 
     /// Runs one substep.
     pub(crate) fn substep(&mut self, request: &MoveRequest, world: &dyn SolidWorld) -> MoveResult {
+        if self.is_held() {
+            return MoveResult {
+                seconds: request.seconds,
+                distance: 0.0,
+                speed: 0.0,
+                obstacle: None,
+            };
+        }
+
         let start = self.feet;
         let start_support = self.support;
         let was_grounded = start_support.is_some();

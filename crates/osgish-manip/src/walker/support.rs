@@ -42,6 +42,7 @@ impl Walker {
         request: &MoveRequest,
         world: &dyn SolidWorld,
     ) -> Option<Support> {
+        self.foothold = None;
         let start = self.feet;
         let mut slide = Slide::new(self.up * -depth, self.tolerances.distance);
         loop {
@@ -58,6 +59,8 @@ impl Walker {
             }
 
             if support.is_some() {
+                let height = (hit.surface.point - self.feet).dot(&self.up);
+                self.foothold = hit.foothold.map(|foothold| (foothold, height));
                 self.platform = hit.platform;
                 return support;
             }

@@ -1,22 +1,42 @@
 //! Two traits for the collision queries that the manipulators and the [`Walker`](crate::Walker)
 //! need.
 //!
-//! `scene.rs` implements the traits for a scene. `platform.rs` identifies the moving object that a
-//! walker stands on, and `movers.rs` handles collisions with other moving objects.
+//! `scene.rs` implements the traits for a scene. The other files find out what has changed in a
+//! scene since the walker's last time step:
+//!
+//! | file | contents |
+//! | --- | --- |
+//! | `platform.rs` | the moving object that the walker stands on |
+//! | `foothold.rs` | the triangle that the walker stands on, which may deform |
+//! | `motion.rs` | the way that an object took from its old matrix to its new one |
+//! | `route.rs` | the way that the walker takes meanwhile |
+//! | `broad_phase.rs` | the region that holds the objects that may have crossed that route |
+//! | `movers.rs` | overlap tests against those objects, at any time on their way |
+//! | `crusher.rs` | the object that has crushed the walker |
 
+mod broad_phase;
+mod crusher;
+mod foothold;
+mod motion;
 mod movers;
 mod platform;
+mod route;
 mod scene;
 
 use nalgebra::{Matrix4, Point3, Unit, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere};
-use osgish_intersect::{Capsule, LineSegment};
+use osgish_intersect::{Capsule, LineSegment, Query};
 
+pub(crate) use crusher::{Crusher, Side};
+pub(crate) use foothold::Foothold;
+pub(crate) use motion::Motion;
+pub(crate) use movers::{MovingScene, Overlap};
 pub use platform::Platform;
+pub(crate) use route::Route;
 
 /// A manipulator's surroundings, which the manipulator queries by casting rays and reading bounds.
 ///
-/// [`Scene`](osgish_core::Scene) implements this trait. So does [`Query`](osgish_intersect::Query),
+/// [`Scene`](osgish_core::Scene) implements this trait. So does [`Query`],
 /// whose traversal mask then applies to every ray. Implementing the trait for a physics engine or a
 /// height function takes a few lines.
 pub trait CollisionWorld {
@@ -66,9 +86,9 @@ pub trait CollisionWorld {
 
 /// A world with capsule sweeps and overlap tests, in which a [`Walker`](crate::Walker) can move.
 ///
-/// [`Scene`](osgish_core::Scene) and [`Query`](osgish_intersect::Query) implement this trait. Both
-/// sides of a surface are solid. Only a world with moving [platforms](Platform), such as lifts,
-/// needs to override the provided methods.
+/// [`Scene`](osgish_core::Scene) and [`Query`] implement this trait. Both sides of a surface are
+/// solid. Only a world in which things move, such as [platforms](Platform), needs to override the
+/// provided methods.
 pub trait SolidWorld: CollisionWorld {
     /// Returns the first surface that the capsule would hit if it moved by `motion`.
     ///
@@ -106,12 +126,23 @@ pub trait SolidWorld: CollisionWorld {
     /// The platform has just carried the capsule by `motion`. If that took the capsule into or
     /// through a moving object, this method returns the translation that puts the capsule back on
     /// its original side of the object. The default is `None`.
+    ///
+    /// A world that has a [`scene_query`](Self::scene_query) does not need this method.
     fn push_from_movers(
         &self,
         _platform: &Platform,
         _capsule: Capsule,
         _motion: Vector3<f64>,
     ) -> Option<Vector3<f64>> {
+        None
+    }
+
+    /// Returns the query that this world's answers come from, if they all come from one scene.
+    ///
+    /// The walker reads from that scene what has moved since its last time step, so that moving
+    /// objects push it at any speed. The default is `None`. An object then pushes the walker only
+    /// by overlapping it, and so must move by less than the capsule's radius in a time step.
+    fn scene_query(&self) -> Option<Query<'_>> {
         None
     }
 
@@ -136,6 +167,8 @@ pub struct Collision {
     pub surface: SurfacePoint,
     /// The platform that the surface belongs to, if the surface can move.
     pub platform: Option<Platform>,
+    /// The contact point on its triangle, if the surface is in a scene.
+    pub(crate) foothold: Option<Foothold>,
 }
 
 impl Collision {
@@ -146,6 +179,7 @@ impl Collision {
             ratio,
             surface,
             platform: None,
+            foothold: None,
         }
     }
 }
@@ -164,5 +198,11 @@ impl SurfacePoint {
     /// Creates a surface point from its position and normal.
     pub fn new(point: Point3<f64>, normal: Unit<Vector3<f64>>) -> Self {
         Self { point, normal }
+    }
+
+    /// Returns the least height of a segment above the surface's tangent plane.
+    pub(crate) fn clearance(&self, segment: LineSegment) -> f64 {
+        let height_of = |end: Point3<f64>| (end - self.point).dot(&self.normal);
+        height_of(segment.start).min(height_of(segment.end))
     }
 }

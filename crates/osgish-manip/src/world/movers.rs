@@ -1,53 +1,119 @@
-//! Collisions with moving objects while the walker's capsule rides a moving platform.
+//! The scene around a capsule as it was at any time between a checkpoint (time 0) and now (time 1).
 //!
-//! The *walker* is the character controller, and its body is a capsule. A *mover* is any object
-//! that has moved, including the platform. A *checkpoint* marks an earlier state of the scene, from
-//! which motion is measured.
-//!
-//! An ordinary sweep against the movers' current positions would report false hits. For example, a
-//! fast train carries both the capsule and the carriage's rear wall forward. The wall may end up on
-//! the world-space path that the capsule has just travelled, although the two never touched. So the
-//! capsule is swept against each mover separately, using only its motion relative to that mover.
+//! A *mover* is an instance under a transform that has moved since the checkpoint. Its triangles
+//! are found where they are now, and are then taken back along its [`Motion`].
 
-use nalgebra::{Matrix4, Point3, Vector3};
-use osgish_core::internal::{Checkpoint, InverseAffine, PathKey, transform_point};
-use osgish_core::{BoundingBox, Flow, NodeRef, Scene};
-use osgish_intersect::{Candidate, Capsule, Intersector, LineSegment, Query};
+use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
+use osgish_core::internal::{Checkpoint, PathKey, direction, linear_part, transform_point};
+use osgish_core::{BoundingBox, Flow, NodeRef};
+use osgish_intersect::internal::ClosestPoints;
+use osgish_intersect::{Candidate, Capsule, Intersector, Query};
 
-use super::platform::transforms_on_path;
+use super::broad_phase::region_of_movers;
+use super::platform::nodes_on_path;
+use super::{Crusher, Motion, Route, SolidWorld, SurfacePoint};
 
-/// Relative motion of less than this many capsule radii is treated as rounding error.
-const MIN_RELATIVE_MOTION_RADII: f64 = 1e-6;
+/// The movers near a capsule's route, together with the part of the scene that is at rest.
+pub(crate) struct MovingScene<'a> {
+    query: &'a Query<'a>,
+    since: &'a Checkpoint,
+    movers: Vec<Mover>,
+}
 
-/// Finds the first mover that the capsule has hit since a checkpoint, and returns the translation
-/// that puts the capsule back on its original side of that mover.
-///
-/// `capsule` is at its current position. `motion` is how far the platform has carried it since the
-/// checkpoint.
-pub(super) fn push_back(
-    query: &Query<'_>,
-    since: &Checkpoint,
-    capsule: Capsule,
-    motion: Vector3<f64>,
-) -> Option<Vector3<f64>> {
-    let max_relative_motion = 2.0 * motion.norm() + capsule.radius;
-    let axis_bounds = BoundingBox::around([capsule.axis.start, capsule.axis.end])?;
-    let margin = Vector3::repeat(max_relative_motion + capsule.radius);
+struct Mover {
+    path: PathKey,
+    motion: Motion,
+    /// The instance's present AABB in world space, if it is known.
+    bounds: Option<BoundingBox>,
+}
 
-    let mut search = MoverSearch {
-        query,
-        since,
-        capsule,
-        old_axis_start: capsule.axis.start - motion,
-        max_relative_motion,
-        region: BoundingBox {
-            min: axis_bounds.min - margin,
-            max: axis_bounds.max + margin,
-        },
-        first_hit: None,
-    };
-    query.intersect(&mut search);
-    search.first_hit.map(|hit| hit.push)
+/// The point at which a surface penetrates a capsule.
+pub(crate) struct Overlap {
+    /// The point, with the direction in which the capsule must move to get free.
+    pub(crate) surface: SurfacePoint,
+    /// The index of the mover that the surface belongs to, or `None` if the surface is at rest.
+    pub(crate) mover: Option<usize>,
+}
+
+impl<'a> MovingScene<'a> {
+    /// Finds the movers that may have come onto `route` since a checkpoint.
+    pub(crate) fn along(route: &Route<'_>, query: &'a Query<'a>, since: &'a Checkpoint) -> Self {
+        let mut movers = Vec::new();
+        if let Some(region) = region_of_movers(query.scene(), since, route) {
+            query.intersect(&mut RegionSearch {
+                region,
+                eye: route.capsule.axis.point_at(0.5),
+                visit: |candidate: &Candidate<'_>| {
+                    movers.extend(Mover::new(candidate, route, query, since));
+                    Flow::Prune
+                },
+            });
+        }
+        Self {
+            query,
+            since,
+            movers,
+        }
+    }
+
+    /// Replaces the movers with those of another route.
+    pub(crate) fn reroute(&mut self, route: &Route<'_>) {
+        *self = Self::along(route, self.query, self.since);
+    }
+
+    pub(crate) fn is_still(&self) -> bool {
+        self.movers.is_empty()
+    }
+
+    /// Returns the greatest [bend](Motion::bend) of any mover.
+    pub(crate) fn max_bend(&self) -> f64 {
+        let bends = self.movers.iter().map(|mover| mover.motion.bend());
+        bends.fold(0.0, f64::max)
+    }
+
+    /// Returns the farthest that a mover's surface can move relative to the surface of `capsule`
+    /// between two times, while the capsule itself moves by `offset`.
+    pub(crate) fn travel(&self, capsule: Capsule, offset: Vector3<f64>, times: [f64; 2]) -> f64 {
+        let Capsule { axis, radius } = capsule;
+        let travel_under = |carry: Matrix4<f64>| {
+            let travel_of = |end| (transform_point(&carry, end) - end - offset).norm();
+            let distortion = (linear_part(&carry) - Matrix3::identity()).norm();
+            travel_of(axis.start).max(travel_of(axis.end)) + radius * distortion
+        };
+        self.movers
+            .iter()
+            .filter_map(|mover| mover.motion.between(times[0], times[1]))
+            .map(travel_under)
+            .fold(0.0, f64::max)
+    }
+
+    /// Returns the surface that penetrated `capsule` most deeply at a time.
+    pub(crate) fn deepest_overlap(&self, capsule: Capsule, time: f64) -> Option<Overlap> {
+        let is_static = |node: NodeRef<'_>| !has_moved(node, self.since) && self.query.admits(node);
+        let static_scene = self.query.clone().with_filter(&is_static);
+        let mut deepest = SolidWorld::deepest_overlap(&static_scene, capsule).map(|surface| {
+            let mover = None;
+            Overlap { surface, mover }
+        });
+
+        for (index, mover) in self.movers.iter().enumerate() {
+            let radius = deepest.as_ref().map_or(capsule.radius, |deepest| {
+                deepest.surface.clearance(capsule.axis)
+            });
+            let inner_capsule = Capsule { radius, ..capsule };
+            if let Some(surface) = mover.deepest_overlap(inner_capsule, time, self.query) {
+                let mover = Some(index);
+                deepest = Some(Overlap { surface, mover });
+            }
+        }
+        deepest
+    }
+
+    /// Returns the mover of an overlap that was found at `time`, as a crusher.
+    pub(crate) fn crusher(&self, overlap: &Overlap, time: f64) -> Option<Crusher> {
+        let mover = &self.movers[overlap.mover?];
+        Crusher::new(&mover.path, &mover.motion.at(time), &overlap.surface)
+    }
 }
 
 /// Returns whether a node's own matrix has changed since a checkpoint.
@@ -55,108 +121,106 @@ pub(super) fn has_moved(node: NodeRef<'_>, since: &Checkpoint) -> bool {
     node.matrix_at(since).is_some()
 }
 
-/// An intersector that sweeps the capsule against each moved instance nearby.
-struct MoverSearch<'a> {
-    query: &'a Query<'a>,
-    since: &'a Checkpoint,
-    capsule: Capsule,
-    /// The position of the capsule's `axis.start` at the checkpoint.
-    old_axis_start: Point3<f64>,
-    /// A mover with more relative motion than this is assumed to have teleported, and is ignored.
-    max_relative_motion: f64,
-    /// The world-space AABB in which to look for movers.
+impl Mover {
+    /// Returns the candidate's instance, if it has travelled and may have come onto `route`.
+    fn new(
+        candidate: &Candidate<'_>,
+        route: &Route<'_>,
+        query: &Query<'_>,
+        since: &Checkpoint,
+    ) -> Option<Self> {
+        let path = candidate.path_key();
+        let nodes = || nodes_on_path(path, query.scene());
+        if !nodes().any(|node| has_moved(node, since)) {
+            return None;
+        }
+
+        // An instance that has only just appeared did not travel from where its old matrices put it.
+        let has_appeared = |node: NodeRef<'_>| {
+            node.has_teleported(since) || !node.mask_at(since).intersects(query.mask())
+        };
+        let mut links = path.links_up(query.scene());
+        if links.any(|link| since.predates(link)) || nodes().any(has_appeared) {
+            return None;
+        }
+
+        let motion = Motion::new(nodes(), since)?;
+        let is_on_billboard = nodes().any(|node| node.has_child_matrices());
+        let local_bounds = candidate.drawable().bounding_box();
+        let bounds = local_bounds
+            .filter(|_| !is_on_billboard)
+            .and_then(|bounds| bounds.transformed(&motion.at(1.0)));
+        let route_bounds = route.bounds_on(&motion)?;
+        let is_near = bounds.is_none_or(|bounds| bounds.intersects(&route_bounds));
+        is_near.then(|| Self {
+            path: path.clone(),
+            motion,
+            bounds,
+        })
+    }
+
+    /// Returns the point of this mover that penetrated `capsule` most deeply at a time.
+    fn deepest_overlap(
+        &self,
+        capsule: Capsule,
+        time: f64,
+        query: &Query<'_>,
+    ) -> Option<SurfacePoint> {
+        let Capsule { axis, radius } = capsule;
+        let capsule_bounds = BoundingBox {
+            min: axis.start.inf(&axis.end) - Vector3::repeat(radius),
+            max: axis.start.sup(&axis.end) + Vector3::repeat(radius),
+        };
+        let region = capsule_bounds.transformed(&self.motion.between(time, 1.0)?)?;
+        if self.bounds.is_some_and(|own| !own.intersects(&region)) {
+            return None;
+        }
+
+        let rewind = self.motion.between(1.0, time)?;
+        let mut min_distance = radius;
+        let mut deepest = None;
+        query.intersect(&mut RegionSearch {
+            region,
+            eye: region.center(),
+            visit: |candidate: &Candidate<'_>| {
+                if *candidate.path_key() != self.path {
+                    return Flow::Prune;
+                }
+                let corners = [0, 1, 2].map(|i| transform_point(&rewind, candidate.corners()[i]));
+                let closest = ClosestPoints::triangle_segment(&corners, &axis);
+                if closest.to_segment.norm() < min_distance {
+                    min_distance = closest.to_segment.norm();
+                    let normal = direction(closest.to_segment).unwrap_or(candidate.normal());
+                    deepest = Some(SurfacePoint::new(closest.on_triangle, normal));
+                }
+                Flow::Continue
+            },
+        });
+        deepest
+    }
+}
+
+/// An intersector that visits the triangles in a world-space AABB.
+struct RegionSearch<F> {
     region: BoundingBox,
-    first_hit: Option<MoverHit>,
+    eye: Point3<f64>,
+    visit: F,
 }
 
-struct MoverHit {
-    /// The fraction of the relative motion that was completed before the contact.
-    ratio: f64,
-    /// The translation along the contact normal that undoes the penetration.
-    push: Vector3<f64>,
-}
-
-impl Intersector for MoverSearch<'_> {
+impl<F: FnMut(&Candidate<'_>) -> Flow> Intersector for RegionSearch<F> {
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
         self.region.intersects(bounds).then_some(0.0)
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        if let Some(hit) = self.sweep_against(candidate.path_key()) {
-            let first_hit = self.first_hit.as_ref();
-            if first_hit.is_none_or(|first| hit.ratio < first.ratio) {
-                self.first_hit = Some(hit);
-            }
-        }
-        // The sweep has covered the whole instance, so skip the instance's other primitives.
-        Flow::Prune
+        (self.visit)(candidate)
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
-        Some(self.capsule.axis.point_at(0.5))
-    }
-}
-
-impl MoverSearch<'_> {
-    /// Sweeps the capsule against the instance at `path`, if that instance has moved.
-    fn sweep_against(&self, path: &PathKey) -> Option<MoverHit> {
-        let scene = self.query.scene();
-        let Capsule { axis, radius } = self.capsule;
-
-        // The sweep starts where the capsule would be if it had been attached to the mover.
-        let attached_start = move_with_instance(self.old_axis_start, path, scene, self.since)?;
-        let relative_motion = axis.start - attached_start;
-        let allowed_lengths = MIN_RELATIVE_MOTION_RADII * radius..=self.max_relative_motion;
-        if !allowed_lengths.contains(&relative_motion.norm()) {
-            return None;
-        }
-        let start_capsule = Capsule {
-            axis: LineSegment::new(axis.start - relative_motion, axis.end - relative_motion),
-            radius,
-        };
-
-        // Sweep to the capsule's actual position, against this instance alone.
-        let is_on_path = |node: NodeRef<'_>| {
-            node.id() == path.bottom() || path.links_up(scene).any(|link| link.to == node.id())
-        };
-        let instance_query = self.query.clone().with_filter(&is_on_path);
-        let touch = instance_query.sweep(start_capsule, relative_motion)?;
-
-        // The motion that remains after the contact is the penetration.
-        let ratio = touch.hit().ratio();
-        let depth = (ratio - 1.0) * relative_motion.dot(&touch.normal());
-        (depth > 0.0).then(|| MoverHit {
-            ratio,
-            push: *touch.normal() * depth,
-        })
-    }
-}
-
-/// Returns where a point would be if it had been attached to the instance at `path` since a
-/// checkpoint.
-///
-/// Returns `None` if the instance has not moved, or if its matrix was singular at the checkpoint.
-fn move_with_instance(
-    point: Point3<f64>,
-    path: &PathKey,
-    scene: &Scene,
-    since: &Checkpoint,
-) -> Option<Point3<f64>> {
-    if !transforms_on_path(path, scene).any(|node| has_moved(node, since)) {
-        return None;
+        Some(self.eye)
     }
 
-    let mut old_matrix = Matrix4::identity();
-    let mut new_matrix = Matrix4::identity();
-    for node in transforms_on_path(path, scene) {
-        let local = node.world_matrix(&Matrix4::identity());
-        new_matrix = local * new_matrix;
-        old_matrix = node.matrix_at(since).unwrap_or(local) * old_matrix;
-        if node.is_absolute() {
-            break;
-        }
+    fn query_bounds(&self) -> Option<BoundingBox> {
+        Some(self.region)
     }
-
-    let local_point = InverseAffine::new(&old_matrix)?.point(point);
-    Some(transform_point(&new_matrix, local_point))
 }

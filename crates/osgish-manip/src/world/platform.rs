@@ -1,8 +1,12 @@
 //! A snapshot of the moving object that a walker (a character controller) stands on.
 
+use std::iter::once;
+
 use nalgebra::Matrix4;
 use osgish_core::internal::{Checkpoint, PathKey};
 use osgish_core::{NodeId, NodeRef, Scene};
+
+use super::Motion;
 
 /// The number of matrix hashes that a platform stores. Each transform above the platform's drawable
 /// gets one hash, lowest first. If there are more transforms than hashes, the highest transforms
@@ -104,6 +108,19 @@ impl Platform {
             .map(|(_, node)| node.id())
     }
 
+    /// Returns how a platform that is still in the scene has moved since a checkpoint.
+    pub(crate) fn motion(&self, scene: &Scene, since: &Checkpoint) -> Option<Motion> {
+        let (path, _) = self.instance()?;
+        Motion::new(nodes_on_path(path, scene), since)
+    }
+
+    /// Returns whether a platform that is still in the scene has teleported since the snapshot.
+    pub(crate) fn has_teleported(&self, scene: &Scene) -> bool {
+        self.instance().is_some_and(|(path, _)| {
+            nodes_on_path(path, scene).any(|node| node.has_teleported(&self.checkpoint))
+        })
+    }
+
     /// Returns the path and the matrix hashes of a platform in a scene.
     fn instance(&self) -> Option<(&PathKey, &[u64; HASH_COUNT])> {
         match &self.key {
@@ -116,14 +133,24 @@ impl Platform {
     }
 }
 
-/// Returns the nodes on `path` that contribute a matrix, from the drawable up to the root.
-pub(super) fn transforms_on_path<'a>(
+/// Returns the nodes on `path`, from the drawable up to the root.
+pub(super) fn nodes_on_path<'a>(
     path: &PathKey,
     scene: &'a Scene,
 ) -> impl Iterator<Item = NodeRef<'a>> {
-    path.links_up(scene)
-        .filter_map(|link| scene.node(link.to).ok())
-        .filter(|node| node.has_matrix())
+    once(path.bottom())
+        .chain(path.links_up(scene).map(|link| link.to))
+        .filter_map(|id| scene.node(id).ok())
+}
+
+/// Returns the nodes on `path` that contribute a matrix, from the drawable up to the root.
+fn transforms_on_path<'a>(path: &PathKey, scene: &'a Scene) -> impl Iterator<Item = NodeRef<'a>> {
+    nodes_on_path(path, scene).filter(|node| node.has_matrix())
+}
+
+/// Returns the product of the transforms on `path`.
+pub(super) fn world_matrix(path: &PathKey, scene: &Scene) -> Matrix4<f64> {
+    Platform::from_path(path, scene).map_or(Matrix4::identity(), |platform| platform.matrix)
 }
 
 /// Returns the index of the hash that covers a transform. Level 0 is the lowest transform.

@@ -6,7 +6,7 @@ use nalgebra::{Matrix4, Point3, Unit, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, Flow, NodeRef, Scene, Traversal, TraversalMode};
 use osgish_intersect::{Capsule, LineSegment, Query, Touch};
 
-use super::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint, movers};
+use super::{Collision, CollisionWorld, Foothold, Platform, SolidWorld, SurfacePoint, movers};
 
 impl CollisionWorld for Query<'_> {
     #[inline(always)]
@@ -73,6 +73,7 @@ impl SolidWorld for Query<'_> {
             ratio: touch.hit().ratio(),
             surface: contact_point(&touch),
             platform: Platform::from_path(touch.hit().path_key(), self.scene()),
+            foothold: Foothold::new(touch.hit(), self.scene()),
         })
     }
 
@@ -102,13 +103,8 @@ impl SolidWorld for Query<'_> {
         SolidWorld::sweep(&self.clone().with_filter(&is_static), capsule, motion)
     }
 
-    fn push_from_movers(
-        &self,
-        platform: &Platform,
-        capsule: Capsule,
-        motion: Vector3<f64>,
-    ) -> Option<Vector3<f64>> {
-        movers::push_back(self, &platform.checkpoint, capsule, motion)
+    fn scene_query(&self) -> Option<Query<'_>> {
+        Some(self.clone())
     }
 
     fn current_platform(&self, platform: &Platform) -> Option<Platform> {
@@ -168,13 +164,8 @@ impl SolidWorld for Scene {
         Query::new(self).sweep_past(platform, capsule, motion)
     }
 
-    fn push_from_movers(
-        &self,
-        platform: &Platform,
-        capsule: Capsule,
-        motion: Vector3<f64>,
-    ) -> Option<Vector3<f64>> {
-        Query::new(self).push_from_movers(platform, capsule, motion)
+    fn scene_query(&self) -> Option<Query<'_>> {
+        Some(Query::new(self))
     }
 
     fn current_platform(&self, platform: &Platform) -> Option<Platform> {

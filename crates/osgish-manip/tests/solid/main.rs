@@ -7,12 +7,15 @@
 //! second.
 
 mod controls;
+mod crushing;
+mod deforming;
 mod depenetration;
 mod falls;
 mod ground;
 mod home;
 mod outliers;
 mod platforms;
+mod pushes;
 mod rooms;
 mod settings;
 mod stairs;
@@ -163,6 +166,11 @@ fn add_movable(scene: &mut Scene, parts: impl IntoIterator<Item = Geometry>) -> 
 fn move_to(scene: &mut Scene, transform: NodeId, translation: [f64; 3]) {
     let transform = scene.node_mut(transform).unwrap().transform_mut().unwrap();
     *transform = Transform::from_translation(translation);
+}
+
+fn set_matrix(scene: &mut Scene, transform: NodeId, matrix: Matrix4<f64>) {
+    let transform = scene.node_mut(transform).unwrap().transform_mut().unwrap();
+    transform.set_matrix(matrix);
 }
 
 /// Returns a default walker that has its eye at `eye` and faces north.

@@ -10,8 +10,7 @@ fn deck() -> Geometry {
 
 /// Replaces a transform's matrix with a rotation, given as an axis scaled by the angle.
 fn rotate_to(scene: &mut Scene, transform: NodeId, scaled_axis: Vector3<f64>) {
-    let transform = scene.node_mut(transform).unwrap().transform_mut().unwrap();
-    transform.set_matrix(Matrix4::from_scaled_axis(scaled_axis));
+    set_matrix(scene, transform, Matrix4::from_scaled_axis(scaled_axis));
 }
 
 #[test]
