@@ -275,7 +275,11 @@ impl Scene {
         Ok(())
     }
 
-    fn check_child_allowed(&self, parent: NodeId, child: &NodeKind) -> Result<(), SceneError> {
+    pub(super) fn check_child_allowed(
+        &self,
+        parent: NodeId,
+        child: &NodeKind,
+    ) -> Result<(), SceneError> {
         if self.node(parent)?.kind().allows_child(child) {
             Ok(())
         } else {

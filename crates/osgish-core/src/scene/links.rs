@@ -86,8 +86,15 @@ impl<T: Copy> Links<T> {
             .ok()
     }
 
-    /// Appends a link. `serial` must be greater than every serial in the list.
+    /// Adds a link, in the order of its serial.
     pub fn push(&mut self, to: T, serial: Serial) {
+        if self
+            .entries
+            .last()
+            .is_some_and(|last| last.serial >= serial)
+        {
+            return self.merge(&[Link { to, serial }]);
+        }
         let to = Some(to);
         self.entries.push(Link { to, serial });
     }

@@ -3,13 +3,13 @@
 use std::any::Any;
 use std::fmt;
 
-use super::{Edit, Scene};
+use super::{Edit, NodeRef, Scene};
 use crate::error::SceneError;
 use crate::geometry::Geometry;
 use crate::id::NodeId;
 use crate::mask::NodeMask;
 use crate::material::Material;
-use crate::node::{Drawable, KindVariant, Metadata, Node, UserBound};
+use crate::node::{Drawable, KindVariant, Metadata, Node, NodeBehavior, NodeKind, UserBound};
 
 /// A mutable reference to a node in a [`Scene`].
 ///
@@ -39,9 +39,53 @@ impl<'a> NodeMut<'a> {
         self.node().name = name.into();
     }
 
+    /// Changes the node's kind, or all its settings, in place.
+    ///
+    /// The node keeps everything else: its id, parents, children, name, mask, material, user bound,
+    /// user data, metadata and update callbacks. A change of matrix counts as a
+    /// [teleport](Self::mark_teleported). The next query takes extra time in proportion to the
+    /// number of instances below the node.
+    ///
+    /// ```
+    /// # use osgish_core::{Group, Node, Scene, Switch};
+    /// let mut scene = Scene::new();
+    /// let lamps = scene.add(scene.root(), Node::new(Group::new()).with_name("lamps"))?;
+    ///
+    /// scene.node_mut(lamps)?.set_kind(Switch::default())?;
+    /// assert!(scene.node(lamps)?.switch().is_some());
+    /// assert_eq!(scene.find("lamps"), Some(lamps));
+    /// # Ok::<(), osgish_core::SceneError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails if one of the node's parents cannot have a child of the new kind, or if the new kind
+    /// cannot have one of the node's children.
+    pub fn set_kind(&mut self, kind: impl Into<NodeKind>) -> Result<(), SceneError> {
+        let kind = kind.into();
+        let id = self.id;
+        let node = self.scene.expect_node(id);
+        for parent in node.parents() {
+            self.scene.check_child_allowed(parent.id(), &kind)?;
+        }
+        let fits = |child: NodeRef<'_>| kind.allows_child(&child.slot.node.kind);
+        if !node.children().all(fits) {
+            return Err(SceneError::UnfitChild { parent: id });
+        }
+
+        if node.slot.node.kind.has_matrix() || kind.has_matrix() {
+            self.scene.record_matrix(id);
+            self.mark_teleported();
+        }
+        self.scene.slots[id.key].children.close_holes();
+        self.node().kind = kind;
+        self.scene.kind_changed(id);
+        Ok(())
+    }
+
     /// Sets the node's mask, which decides which traversals enter the node.
     #[doc(alias = "setNodeMask")]
     pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
+        self.scene.record_mask(self.id);
         self.scene.record_edit(Edit::Changed(self.id));
         self.node().mask = mask.into();
     }

@@ -20,6 +20,24 @@ impl Scene {
         self.unindex_link(parent, child.serial);
     }
 
+    /// Invalidates what depends on the kind of a node that has just been given another.
+    pub(super) fn kind_changed(&mut self, id: NodeId) {
+        self.dirty_bounds(id);
+        self.dirty_skins(id);
+        self.check_animation(id);
+
+        // The TLAS flattens each kind in its own way, so it must drop the node and add it again.
+        if id == self.root {
+            self.cache.clear();
+        }
+        let parents: Vec<Link<NodeId>> = self.slots[id.key].parents.iter().collect();
+        for Link { to: parent, serial } in parents {
+            let child = Link { to: id, serial };
+            self.record_edit(Edit::Unlinked { parent, child });
+            self.record_edit(Edit::Linked { parent, child });
+        }
+    }
+
     /// Invalidates what depends on nodes that have just been freed. No link may still lead to them.
     pub(super) fn nodes_freed(&mut self, ids: &[NodeId]) {
         for &id in ids {
