@@ -25,7 +25,7 @@ mod detect;
 #[cfg(feature = "elevation")]
 pub(crate) mod elevation;
 #[cfg(feature = "gltf")]
-mod gltf;
+pub(crate) mod gltf;
 #[cfg(feature = "obj")]
 mod obj;
 #[cfg(feature = "osg")]

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::document::Document;
+use super::extras::MAX_EXACT_INTEGER;
 use crate::Place;
 use crate::error::{ParseError, Result};
 use crate::import::Import;
@@ -37,9 +38,6 @@ fn parse_text(json: &str) -> Result<Document> {
 ///
 /// The recursion cannot overflow the stack, because serde_json limits nesting to 128 levels.
 fn normalize(value: &mut Value) {
-    /// An `f64` represents every integer up to this value exactly.
-    const MAX_EXACT_INTEGER: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
-
     match value {
         Value::Number(number) => {
             let float = number.as_f64().unwrap_or(f64::NAN);

@@ -11,6 +11,7 @@ mod buffer;
 mod color;
 mod document;
 mod draco;
+mod extras;
 mod glb;
 mod json;
 mod material;
@@ -32,6 +33,7 @@ use crate::import::Import;
 use crate::import::mesh::Array;
 use buffer::SharedBytes;
 use document::Document;
+pub use extras::value_to_json;
 use primitive::AttributeKind;
 pub(crate) use write::write;
 
