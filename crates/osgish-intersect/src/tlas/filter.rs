@@ -40,19 +40,23 @@ impl<'a> QueryContext<'a> {
             if !chain::nodes(entry.head(scene)).all(|node| options.accepts_node(node)) {
                 return false;
             }
-            let Some((parent, parent_matrix, child_index)) = self.tlas.parent(scene, entry) else {
+            let Some(link) = entry.parent else {
                 break;
             };
             // If the parent is the layer's camera node, stop climbing. The method `camera_layers`
             // has already checked the rest of the path.
-            if entry.parent.map(|link| link.to) == options.camera_layer {
+            if Some(link.to) == options.camera_layer {
                 return true;
             }
-            let parent_node = parent.head(scene);
-            if !parent_node.is_child_active(child_index, parent_matrix, traversal) {
-                return false;
+            if self.tlas.parent_policy(entry).selects_children
+                && let Some((parent, child_index)) = self.tlas.parent_node(scene, entry)
+            {
+                let parent_matrix = self.tlas.branch_world_matrix(scene, link.to);
+                if !parent.is_child_active(child_index, parent_matrix, traversal) {
+                    return false;
+                }
             }
-            next = nearest_conditional_entry(parent);
+            next = nearest_conditional_entry(&self.tlas[link.to]);
         }
         // The climb reached the root without meeting the camera node of the query's layer. That is
         // fine if the query searches the main scene, which has no camera node. Otherwise the entry
@@ -66,11 +70,13 @@ impl<'a> QueryContext<'a> {
         entry: &TlasEntry,
         traversal: &Traversal,
     ) -> Matrix4<f64> {
-        let Some((parent, parent_matrix, child_index)) = self.tlas.parent(self.scene, entry) else {
-            return Matrix4::identity();
-        };
-        let parent_node = parent.head(self.scene);
-        parent_node.child_matrix(child_index, parent_matrix, traversal)
+        let parent_matrix = self.tlas.parent_world_matrix(self.scene, entry);
+        if self.tlas.parent_policy(entry).has_child_matrices
+            && let Some((parent, child_index)) = self.tlas.parent_node(self.scene, entry)
+        {
+            return parent.child_matrix(child_index, parent_matrix, traversal);
+        }
+        *parent_matrix
     }
 
     /// Walks the scene graph from an entry's head downwards, and calls `enter` on each node that

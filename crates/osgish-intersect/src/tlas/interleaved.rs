@@ -8,7 +8,7 @@
 use fearless_simd::{dispatch, prelude::*};
 use osgish_core::internal::PathKey;
 
-use super::{HitBuffer, QueryContext, TlasEntry};
+use super::{EntryId, HitBuffer, QueryContext, TlasEntry};
 use crate::blas::{BlasQuery, TriangleLeaf};
 use crate::bvh::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
 use crate::hit::collector::HitCollector;
@@ -21,6 +21,8 @@ const ALL_SLOTS: u64 = u64::MAX;
 /// The state of the rays in flight. Each array is indexed by slot.
 struct InFlightRays<'a> {
     tlas_traversal: InterleavedTraversal<'a, TlasEntry>,
+    /// The traversals of *assemblies*, the BVHs below moving transforms, if the TLAS has any.
+    assembly_traversal: Option<Box<InterleavedTraversal<'a, EntryId>>>,
     blas_traversal: InterleavedTraversal<'a, TriangleLeaf>,
     /// The query for the instance that each ray is traversing, and the path to that instance.
     blas_queries: [Option<(BlasQuery<'a>, &'a PathKey)>; RAYS_IN_FLIGHT],
@@ -47,8 +49,10 @@ impl<'a> QueryContext<'a> {
 
     #[inline(never)]
     fn new_in_flight_rays(&self) -> InFlightRays<'a> {
+        let has_assemblies = self.tlas.assemblies.nested_count() > 0;
         InFlightRays {
             tlas_traversal: InterleavedTraversal::new(),
+            assembly_traversal: has_assemblies.then(|| Box::new(InterleavedTraversal::new())),
             blas_traversal: InterleavedTraversal::new(),
             blas_queries: [const { None }; RAYS_IN_FLIGHT],
             candidates: [None; RAYS_IN_FLIGHT],
@@ -70,6 +74,7 @@ impl<'a> QueryContext<'a> {
     ) -> usize {
         let InFlightRays {
             tlas_traversal,
+            assembly_traversal,
             blas_traversal,
             blas_queries,
             candidates,
@@ -77,6 +82,7 @@ impl<'a> QueryContext<'a> {
             segment_indices,
         } = in_flight;
         let mut idle_slots = ALL_SLOTS;
+        let mut slots_in_assembly = 0;
         let mut slots_in_blas = 0;
         let single_instance = self.single_instance();
         let mut waiting = first..segments.len();
@@ -105,26 +111,56 @@ impl<'a> QueryContext<'a> {
                     finished: !started,
                 }
             } else {
-                let slots = tlas_traversal.pop_stacks(simd, !slots_in_blas, Prefetch::Disabled);
+                let slots_in_tlas = !(slots_in_assembly | slots_in_blas);
+                let slots = tlas_traversal.pop_stacks(simd, slots_in_tlas, Prefetch::Disabled);
                 tlas_traversal.prefetch(slots.at_leaf);
                 tlas_traversal.intersect_nodes(simd, slots.at_node, Prefetch::Disabled);
                 slots
             };
 
-            // Start a BLAS traversal for each ray that has reached a TLAS leaf.
-            for slot in set_bits(tlas_slots.at_leaf) {
-                let entry = single_instance.unwrap_or_else(|| tlas_traversal.take_leaf(slot));
+            // Test one node for each ray in an assembly.
+            let mut slots_at_member = 0;
+            if let Some(traversal) = assembly_traversal {
+                let waiting_slots = slots_in_assembly & !slots_in_blas;
+                let slots = traversal.pop_stacks(simd, waiting_slots, Prefetch::Enabled);
+                traversal.intersect_nodes(simd, slots.at_node, Prefetch::Enabled);
+                slots_at_member = slots.at_leaf;
+                slots_in_assembly &= !slots.finished;
+            }
+
+            // Start a traversal of an assembly or a BLAS for each ray that has reached an entry.
+            // Only the outermost assemblies are interleaved.
+            let slots_at_entry = tlas_slots.at_leaf | slots_at_member;
+            for slot in set_bits(slots_at_entry) {
                 let segment = &segments[segment_indices[slot]];
-                if let Some(instance) = self.resolve_instance(entry, segment, &mut collectors[slot])
+                let entry = match assembly_traversal {
+                    Some(traversal) if slots_at_member >> slot & 1 == 1 => {
+                        &self.tlas[*traversal.take_leaf(slot)]
+                    }
+                    _ => single_instance.unwrap_or_else(|| tlas_traversal.take_leaf(slot)),
+                };
+                if let Some(traversal) = assembly_traversal
+                    && slots_in_assembly >> slot & 1 == 0
+                    && let Some(assembly) = self.owned_assembly(entry)
+                    && (!self.is_conditional(entry) || self.is_active_for_segment(entry, segment))
+                    && let Some(Some(ray)) = assembly.prepare_ray(simd, segment)
+                {
+                    traversal.start(slot, assembly.bvh(), ray, collectors[slot].t_max);
+                    slots_in_assembly |= 1 << slot;
+                } else if let Some(instance) =
+                    self.resolve_instance(entry, segment, &mut collectors[slot])
                     && let Some((blas_query, ray)) = BlasQuery::new(simd, instance, segment)
                 {
                     blas_traversal.start(slot, blas_query.bvh(), ray, collectors[slot].t_max);
                     blas_queries[slot] = Some((blas_query, &entry.path_key));
                 } else {
                     tlas_traversal.set_t_max(slot, collectors[slot].t_max);
+                    if let Some(traversal) = assembly_traversal {
+                        traversal.set_t_max(slot, collectors[slot].t_max);
+                    }
                 }
             }
-            slots_in_blas |= tlas_slots.at_leaf;
+            slots_in_blas |= slots_at_entry;
 
             // Test one BLAS node for each ray.
             let blas_slots = blas_traversal.pop_stacks(simd, slots_in_blas, Prefetch::Enabled);
@@ -151,12 +187,16 @@ impl<'a> QueryContext<'a> {
                 let collector = &mut collectors[slot];
                 blas_query.intersect_leaf(simd, leaf, candidate_mask, path_key, collector);
                 blas_traversal.set_t_max(slot, collector.t_max);
+                if let Some(traversal) = assembly_traversal {
+                    traversal.set_t_max(slot, collector.t_max);
+                }
                 tlas_traversal.set_t_max(slot, collector.t_max);
             }
             slots_in_blas &= !blas_slots.finished;
 
-            // Store the hits of the rays that have finished both levels, and free their slots.
-            let finished_slots = tlas_slots.finished & !slots_in_blas & !idle_slots;
+            // Store the hits of the rays that have finished every level, and free their slots.
+            let finished_slots =
+                tlas_slots.finished & !(slots_in_assembly | slots_in_blas | idle_slots);
             for slot in set_bits(finished_slots) {
                 let segment = &segments[segment_indices[slot]];
                 self.intersect_outliers(simd, segment, &mut collectors[slot]);

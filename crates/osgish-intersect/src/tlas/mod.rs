@@ -1,9 +1,9 @@
-//! The top-level acceleration structure (TLAS): one BVH over all of a scene's instances. Each
+//! The top-level acceleration structure (TLAS): a BVH over all of a scene's instances. Each
 //! instance's triangles are in a bottom-level structure (BLAS).
 //!
 //! The scene graph is flattened, so that a shared drawable gets one leaf for each path from the
 //! root. The alternative, a BVH for each group, would cull poorly in scenes that are grouped by
-//! type and not by position.
+//! type and not by position. Only a transform that moves many instances gets a BVH of its own.
 //!
 //! The TLAS includes every child, even one that a mask, a switch or an LOD excludes. Each query
 //! checks the current masks, switches and LODs in the scene itself. One TLAS therefore serves all
@@ -19,6 +19,8 @@
 //! - An *unflattened* entry is a leaf entry for a whole subgraph. A query searches that subgraph by
 //!   walking its nodes. Such an entry is used when the scene has too many paths to flatten, and for
 //!   a subgraph whose world matrices depend on the eye.
+//! - An *assembly* is a BVH over the entries below a moving transform, its *owner*, in that
+//!   transform's local space. The owner is an item of the BVH around it. See [`assembly`].
 //! - A *condition* is a mask, switch, LOD or the like that can exclude a path from a query.
 //! - An *outlier* is an instance that is too far from the rest for the `f32` BVH. Outliers have a
 //!   separate `f64` BVH.
@@ -33,22 +35,25 @@
 //!    lowers `t_max` so that both levels skip whatever is farther away.
 //!
 //! For a batch of segments, `hit_buffer.rs` chooses between `packet.rs` and `interleaved.rs`.
-//! Shapes other than segments use `shape.rs`.
+//! Shapes other than segments use `shape.rs`. All of them enter assemblies through `nested.rs`.
 //!
 //! # How an edit reaches the TLAS
 //!
 //! 1. The scene appends the edit to a journal in its cache (`scene/cache.rs` in `osgish-core`).
-//!    Replacing a node or changing the root drops the whole TLAS instead, and the next query builds
-//!    a new one.
+//!    Changing the root drops the whole TLAS instead, and the next query builds a new one.
 //! 2. On the next query, [`Tlas::get_or_update`] passes the journal to [`Tlas::apply_edits`].
 //! 3. `update.rs` adds and removes entries, and marks the affected entries dirty.
-//! 4. `refit.rs` recomputes the world matrices and AABBs of the dirty entries, then refits or
-//!    rebuilds the BVH.
+//! 4. `refit.rs` recomputes the matrices of the dirty entries, and passes their AABBs (`aabb.rs`)
+//!    to the BVHs.
 
+mod aabb;
+mod assembly;
 mod chain;
+mod conditions;
 mod filter;
 mod hit_buffer;
 mod interleaved;
+mod nested;
 mod options;
 mod packet;
 mod refit;
@@ -57,12 +62,13 @@ mod shape;
 mod tests;
 mod traverse;
 mod update;
+mod world;
 
 use std::collections::{BTreeSet, HashSet};
 use std::convert::Infallible;
 use std::num::NonZeroU32;
 use std::ops;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use nalgebra::Matrix4;
 use osgish_core::internal::{Link, Links, PathKey};
@@ -70,6 +76,8 @@ use osgish_core::{NodeId, NodeRef, Scene};
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
+use aabb::ErrorScale;
+use assembly::{Assemblies, AssemblyId};
 pub(crate) use hit_buffer::HitBuffer;
 pub(crate) use options::{EyeSource, NodeFilter, QueryOptions};
 pub(crate) use traverse::QueryContext;
@@ -77,16 +85,22 @@ pub(crate) use traverse::QueryContext;
 use crate::blas::Instance;
 use crate::bvh::DynamicBvh;
 
-/// A flattened scene graph, and a BVH over its leaf entries.
+const BRANCH_INVARIANT: &str = "an entry that has children is a branch entry";
+
+/// A flattened scene graph, and the BVHs over its leaf entries.
 #[derive(Debug)]
 pub(crate) struct Tlas {
-    /// All entries, including the free ones. The BVH's items are indices into this list.
+    /// All entries, including the free ones. The items of the world's BVH are their indices.
     entries: Vec<TlasEntry>,
     /// The removed entries, which can be reused.
     free_list: Vec<EntryId>,
     /// For each node, the entries that have the node as their head.
     entries_by_head: SecondaryMap<DefaultKey, SmallVec<[EntryId; 2]>>,
-    bvh: DynamicBvh,
+    assemblies: Assemblies,
+    /// The assemblies, other than the world, that have outliers.
+    with_outliers: BTreeSet<AssemblyId>,
+    /// The entries for which queries have cached something that depends on an assembly's place.
+    cached: Mutex<Vec<EntryId>>,
     /// The leaf entries that stand for a whole subgraph.
     unflattened: Vec<EntryId>,
     /// The entries that cannot be found by their AABB. They are the camera nodes, and the unloaded
@@ -122,6 +136,10 @@ pub(crate) struct TlasEntry {
     /// The parent entry, and the serial number that identifies the scene graph link between the two
     /// entries' heads.
     parent: Option<Link<EntryId>>,
+    /// The assembly that this entry is a member of.
+    assembly: AssemblyId,
+    /// This entry's ID in the BVH of its assembly.
+    item: u32,
     /// Whether this entry ends at a drawable whose world matrix is the same for every query. This
     /// is `false` for a branch entry, a billboard's drawable, an unloaded `External` node and an
     /// unflattened subgraph.
@@ -138,8 +156,14 @@ const _: () = assert!(size_of::<TlasEntry>() <= 256);
 struct Branch {
     child_policy: ChildPolicy,
     children: Links<EntryId>,
-    /// The head's world matrix. It excludes the rotation that a billboard gives each child.
-    world_matrix: Matrix4<f64>,
+    /// The assembly that this entry owns, which holds its children.
+    owned: Option<AssemblyId>,
+    /// The matrix from the head's local space to the space of the children's assembly. It excludes
+    /// the rotation that a billboard gives each child.
+    matrix: Matrix4<f64>,
+    error_scale: ErrorScale,
+    /// The head's world matrix, which is cached on first use if it is not `matrix`.
+    world_matrix: OnceLock<Box<Matrix4<f64>>>,
 }
 
 /// The ways in which a node's treatment of its children depends on the query.
@@ -163,17 +187,18 @@ impl Tlas {
         )
     }
 
-    /// Returns an entry's parent, the parent's world matrix and a child index, or `None` for the
-    /// root. The index says which child of the parent's head is this entry's head.
-    fn parent(
-        &self,
-        scene: &Scene,
-        entry: &TlasEntry,
-    ) -> Option<(&TlasEntry, &Matrix4<f64>, usize)> {
+    /// Returns the outermost BVH, which is in world space.
+    #[inline(always)]
+    fn world_bvh(&self) -> &DynamicBvh {
+        &self.assemblies[AssemblyId::WORLD].bvh
+    }
+
+    /// Returns the head of an entry's parent, and the index of the entry's head among that node's
+    /// children. Returns `None` for the root.
+    fn parent_node<'a>(&self, scene: &'a Scene, entry: &TlasEntry) -> Option<(NodeRef<'a>, usize)> {
         let link = entry.parent?;
-        let parent = &self[link.to];
-        let child_index = parent.head(scene).child_links().index_of(link.serial)?;
-        Some((parent, &parent.branch.as_ref()?.world_matrix, child_index))
+        let parent = self[link.to].head(scene);
+        Some((parent, parent.child_links().index_of(link.serial)?))
     }
 
     /// Returns the child policy of an entry's parent, or the plain policy for the root.
@@ -187,9 +212,7 @@ impl Tlas {
     fn parent_branch(&self, entry: &TlasEntry) -> Option<&Branch> {
         self[entry.parent?.to].branch.as_deref()
     }
-}
 
-impl Tlas {
     /// Drops the cached instances of a drawable. If an edit since the last update has taken the
     /// drawable out of its chain, that instance is missed, and the geometry is copied once.
     fn release_geometry(&mut self, drawable: NodeRef<'_>) {
@@ -230,6 +253,22 @@ impl TlasEntry {
             self.instance.take();
         }
         !std::mem::replace(&mut self.is_dirty, true)
+    }
+
+    #[inline(always)]
+    fn branch(&self) -> &Branch {
+        self.branch.as_deref().expect(BRANCH_INVARIANT)
+    }
+
+    #[inline(always)]
+    fn branch_mut(&mut self) -> &mut Branch {
+        self.branch.as_deref_mut().expect(BRANCH_INVARIANT)
+    }
+
+    /// Returns the assembly that holds a branch entry's children, unless they are absolute.
+    #[inline(always)]
+    fn child_assembly(&self) -> AssemblyId {
+        self.branch().owned.unwrap_or(self.assembly)
     }
 
     /// Returns the last node that the entry covers.

@@ -5,6 +5,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
+use super::nested::PlacedAssembly;
 use super::{HitBuffer, QueryContext, TlasEntry};
 use crate::blas::BlasQuery;
 use crate::bvh::{PACKET_SIZE, PacketPoints, PacketState, RayPacket};
@@ -75,20 +76,14 @@ impl<'a> QueryContext<'a> {
                 &mut state,
                 #[inline(always)]
                 |entry, active_mask, state| {
-                    call_outlined(
+                    self.intersect_entry_packet(
                         simd,
-                        #[inline(always)]
-                        || {
-                            self.intersect_entry_packet(
-                                simd,
-                                entry,
-                                &rays,
-                                active_mask,
-                                &mut collectors,
-                                state,
-                            )
-                        },
-                    )
+                        entry,
+                        &rays,
+                        active_mask,
+                        &mut collectors,
+                        state,
+                    );
                 },
             );
 
@@ -112,9 +107,9 @@ impl<'a> QueryContext<'a> {
     /// outside the range that a packet supports, for example because it starts far from the scene.
     #[inline(always)]
     fn prepare_packet<S: Simd>(&self, simd: S, rays: &PacketRays<'_>) -> Option<RayPacket<S>> {
-        let (space, world_extent) = self.tlas.bvh.space();
-        let margin = world_margin(rays.magnitude, world_extent);
-        RayPacket::try_new(simd, space, &rays.endpoints, margin)
+        let extent = self.tlas.world_bvh().extent();
+        let margin = world_margin(rays.magnitude, extent.magnitude);
+        RayPacket::try_new(simd, &extent.space, &rays.endpoints, margin)
     }
 
     /// Intersects the rays in `active_mask` with one *entry*: a leaf of the TLAS, which is usually
@@ -125,15 +120,47 @@ impl<'a> QueryContext<'a> {
         simd: S,
         entry: &'a TlasEntry,
         rays: &PacketRays<'a>,
+        mut active_mask: u64,
+        collectors: &mut [HitCollector<'a>; PACKET_SIZE],
+        state: &mut PacketState,
+    ) {
+        // Each ray has its own eye point, so an LOD may select the entry for only some of the rays.
+        if self.is_conditional(entry) {
+            active_mask = self.active_rays(entry, rays.segments, active_mask);
+            if active_mask == 0 {
+                return;
+            }
+        }
+        call_outlined(
+            simd,
+            #[inline(always)]
+            || self.intersect_active_entry(simd, entry, rays, active_mask, collectors, state),
+        );
+    }
+
+    /// Returns those of the rays in `mask` for which the query does not exclude an entry.
+    #[inline(never)]
+    fn active_rays(&self, entry: &'a TlasEntry, segments: &[LineSegment], mask: u64) -> u64 {
+        set_bits(mask)
+            .filter(|&ray_index| self.is_active_for_segment(entry, &segments[ray_index]))
+            .map(|ray_index| 1 << ray_index)
+            .sum()
+    }
+
+    /// The part of [`intersect_entry_packet`](Self::intersect_entry_packet) that follows the check
+    /// of masks, switches and LODs.
+    #[inline(always)]
+    fn intersect_active_entry<S: Simd>(
+        &self,
+        simd: S,
+        entry: &'a TlasEntry,
+        rays: &PacketRays<'a>,
         active_mask: u64,
         collectors: &mut [HitCollector<'a>; PACKET_SIZE],
         state: &mut PacketState,
     ) {
-        // In the common case, traverse the BLAS as a packet too. One exception is a *conditional*
-        // entry, which the query might exclude, such as an entry below an LOD. Each ray has its own
-        // eye point, so the LOD may select the entry for only some of the rays.
-        if !self.is_conditional(entry)
-            && let Some(instance) = self.tlas.instance(self.scene, entry)
+        // In the common case, traverse the BLAS as a packet too.
+        if let Some(instance) = self.tlas.instance(self.scene, entry)
             && !instance.blas.has_outliers()
             && let Some((bvh, packet)) =
                 BlasQuery::prepare_packet(simd, instance, &rays.endpoints, rays.magnitude)
@@ -175,12 +202,60 @@ impl<'a> QueryContext<'a> {
             );
         }
 
+        if let Some(assembly) = self.owned_assembly(entry)
+            && self.try_assembly_packet(simd, assembly, rays, active_mask, collectors, state)
+        {
+            return;
+        }
+
         // Otherwise, intersect the entry with one ray at a time.
         for ray_index in set_bits(active_mask) {
             let segment = &rays.segments[ray_index];
             self.intersect_entry(simd, entry, segment, &mut collectors[ray_index]);
             state.t_max[ray_index] = collectors[ray_index].t_max as f32;
         }
+    }
+
+    /// Intersects the rays in `active_mask` with an *assembly*, the BVH over the entries below a
+    /// moving transform. Returns `false` if the rays do not form a packet in the assembly's space.
+    #[inline(always)]
+    fn try_assembly_packet<S: Simd>(
+        &self,
+        simd: S,
+        assembly: PlacedAssembly<'a>,
+        rays: &PacketRays<'a>,
+        active_mask: u64,
+        collectors: &mut [HitCollector<'a>; PACKET_SIZE],
+        state: &mut PacketState,
+    ) -> bool {
+        call_outlined(
+            simd,
+            #[inline(always)]
+            || {
+                let Some(packet) = assembly.prepare_packet(simd, &rays.endpoints, rays.magnitude)
+                else {
+                    return false;
+                };
+                assembly.bvh().traverse_packet(
+                    simd,
+                    &packet,
+                    active_mask,
+                    state,
+                    #[inline(always)]
+                    |&id, active_mask, state| {
+                        self.intersect_entry_packet(
+                            simd,
+                            &self.tlas[id],
+                            rays,
+                            active_mask,
+                            collectors,
+                            state,
+                        );
+                    },
+                );
+                true
+            },
+        )
     }
 }
 

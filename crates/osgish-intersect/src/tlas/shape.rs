@@ -39,42 +39,79 @@ impl<'a> QueryContext<'a> {
         let traversal = self.options.traversal_with_default_eye(query_origin);
 
         let mut visit_entry = |shape: &mut I, entry: &'a TlasEntry| {
-            if self.is_conditional(entry) && !self.is_active(entry, &traversal) {
-                return ControlFlow::Continue(());
-            }
-            let node = entry.bottom(self.scene);
-            if !node.child_links().is_empty() {
-                return self.traverse_shape_in_subgraph(entry, &traversal, shape, &mut visit);
-            }
-            let inherited = self.inherited_matrix(entry, &traversal);
-            let instance = LeafInstance {
-                node,
-                path_key: &entry.path_key,
-                world_matrix: &entry.head(self.scene).world_matrix(&inherited),
-                traversal: &traversal,
-            };
-            visit(shape, instance)
+            self.visit_entry_with_shape(entry, &traversal, shape, &mut visit)
         };
 
         // Traverse the main BVH.
-        let outcome = match self.single_instance() {
+        let world_bvh = self.tlas.world_bvh();
+        let mut outcome = match self.single_instance() {
             Some(entry) => visit_entry(shape, entry),
             None => {
-                let (space, _) = self.tlas.bvh.space();
-                let bvh_to_world = BvhToWorld::new(space, &Matrix4::identity());
-                let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
+                let bvh_to_world = BvhToWorld::new(&world_bvh.extent().space, &Matrix4::identity());
+                let bvh = world_bvh.with_leaves(&self.tlas.entries);
                 bvh.traverse_shape(&bvh_to_world, shape, &mut visit_entry)
             }
         };
 
-        // Traverse the outliers' BVH, whose AABBs are already in world space.
-        let outliers = self.tlas.bvh.outliers();
-        if !outliers.is_empty() && outcome.is_continue() {
+        // Traverse the outliers' BVHs. The AABBs of the first are already in world space.
+        if self.has_outliers() && outcome.is_continue() {
             let visit_outlier = |shape: &mut I, entry_index: u32| {
                 visit_entry(shape, &self.tlas.entries[entry_index as usize])
             };
-            _ = outliers.traverse_shape(|bounds| Some(*bounds), shape, visit_outlier);
+            let outliers = world_bvh.outliers();
+            outcome = outliers.traverse_shape(|bounds| Some(*bounds), shape, visit_outlier);
+            if outcome.is_continue() {
+                _ = self.traverse_nested_outliers(shape, visit_entry);
+            }
         }
+    }
+
+    /// Does the work of [`traverse_shape`](Self::traverse_shape) for one item of a BVH.
+    fn visit_entry_with_shape<I: Intersector + ?Sized>(
+        &self,
+        entry: &'a TlasEntry,
+        traversal: &Traversal,
+        shape: &mut I,
+        visit: &mut impl FnMut(&mut I, LeafInstance<'_>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.is_conditional(entry) && !self.is_active(entry, traversal) {
+            return ControlFlow::Continue(());
+        }
+        if entry.branch.is_some() {
+            return self.traverse_shape_in_assembly(entry, traversal, shape, visit);
+        }
+        let node = entry.bottom(self.scene);
+        if !node.child_links().is_empty() {
+            return self.traverse_shape_in_subgraph(entry, traversal, shape, visit);
+        }
+        let inherited = self.inherited_matrix(entry, traversal);
+        let instance = LeafInstance {
+            node,
+            path_key: &entry.path_key,
+            world_matrix: &entry.head(self.scene).world_matrix(&inherited),
+            traversal,
+        };
+        visit(shape, instance)
+    }
+
+    /// Does the work of [`traverse_shape`](Self::traverse_shape) in the *assembly* that an entry
+    /// owns, which is the BVH over the entries below a moving transform.
+    #[inline(never)]
+    fn traverse_shape_in_assembly<I: Intersector + ?Sized>(
+        &self,
+        owner: &TlasEntry,
+        traversal: &Traversal,
+        shape: &mut I,
+        visit: &mut impl FnMut(&mut I, LeafInstance<'_>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Some(assembly) = self.owned_assembly(owner) else {
+            return ControlFlow::Continue(());
+        };
+        assembly
+            .bvh()
+            .traverse_shape(&assembly.bvh_to_world(), shape, |shape, &id| {
+                self.visit_entry_with_shape(&self.tlas[id], traversal, shape, visit)
+            })
     }
 
     /// Does the work of [`traverse_shape`](Self::traverse_shape) in an unflattened subgraph, by
@@ -143,7 +180,6 @@ impl<'a> QueryContext<'a> {
 
     /// Returns a world-space AABB that contains every instance except the outliers.
     pub(crate) fn max_bounds(&self) -> BoundingBox {
-        let (space, _) = self.tlas.bvh.space();
-        space.max_bounds()
+        self.tlas.world_bvh().extent().max_bounds()
     }
 }

@@ -8,12 +8,11 @@
 //! `f64` BVH. The [parent module](super) has the details.
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use nalgebra::Vector3;
 use osgish_core::{NodeMask, Scene};
 
 use super::{QueryOptions, Tlas, TlasEntry};
 use crate::blas::Instance;
-use crate::bvh::{Bvh, ChildRef, PaddedRay, TraversalRay};
+use crate::bvh::{Bvh, ChildRef, TraversalRay};
 use crate::graph_walk::GraphWalk;
 use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
@@ -95,7 +94,7 @@ impl<'a> QueryContext<'a> {
     /// Returns the BVH, or `None` if it is empty or the traversal mask rejects every node.
     #[inline(always)]
     pub(super) fn bvh(&self) -> Option<Bvh<'a, TlasEntry>> {
-        let bvh = self.tlas.bvh.with_leaves(&self.tlas.entries);
+        let bvh = self.tlas.world_bvh().with_leaves(&self.tlas.entries);
         (bvh.root != ChildRef::NONE && self.options.traversal.admits(NodeMask::ALL)).then_some(bvh)
     }
 
@@ -116,13 +115,10 @@ impl<'a> QueryContext<'a> {
         segment: &LineSegment,
     ) -> Option<(Bvh<'a, TlasEntry>, TraversalRay)> {
         let bvh = self.bvh()?;
-        let (space, world_extent) = self.tlas.bvh.space();
-        let endpoints = segment.simd_endpoints(simd);
-        let margin = world_margin(endpoints[0].abs().reduce_max(), world_extent);
-        let padded_ray = match PaddedRay::try_new_fast(space, endpoints, margin) {
-            Some(padded_ray) => padded_ray,
-            None => PaddedRay::new_clipped(simd, space, segment, Vector3::repeat(margin))?,
-        };
+        let extent = self.tlas.world_bvh().extent();
+        let [start, _] = segment.simd_endpoints(simd);
+        let margin = world_margin(start.abs().reduce_max(), extent.magnitude);
+        let padded_ray = extent.padded_ray(simd, segment, margin)?;
         Some((bvh, TraversalRay::new(&padded_ray)))
     }
 
@@ -147,9 +143,9 @@ impl<'a> QueryContext<'a> {
     /// Returns the instance whose BLAS the caller must traverse for a leaf entry. Returns `None` if
     /// the query excludes the entry, such as by a mask, or if nothing remains to be tested.
     ///
-    /// Three rare cases are intersected here instead of by the caller: a billboard's drawable, an
-    /// unflattened subgraph, and a mesh's outlier triangles (those that its BLAS keeps in a
-    /// separate `f64` BVH). Their hits are added to `collector`.
+    /// Four cases are intersected here instead of by the caller: an assembly, a billboard's
+    /// drawable, an unflattened subgraph, and a mesh's outlier triangles (those that its BLAS keeps
+    /// in a separate `f64` BVH). Their hits are added to `collector`.
     #[inline(always)]
     pub(super) fn resolve_instance(
         &self,
@@ -161,7 +157,9 @@ impl<'a> QueryContext<'a> {
             return None;
         }
         let Some(instance) = self.tlas.instance(self.scene, entry) else {
-            if !entry.is_instance {
+            if let Some(assembly) = self.owned_assembly(entry) {
+                self.intersect_assembly(assembly, segment, collector);
+            } else if !entry.is_instance && entry.branch.is_none() {
                 self.intersect_uncached(entry, segment, collector);
             }
             return None;
@@ -171,7 +169,11 @@ impl<'a> QueryContext<'a> {
     }
 
     #[inline(never)]
-    fn is_active_for_segment(&self, entry: &'a TlasEntry, segment: &LineSegment) -> bool {
+    pub(super) fn is_active_for_segment(
+        &self,
+        entry: &'a TlasEntry,
+        segment: &LineSegment,
+    ) -> bool {
         let traversal = self.options.traversal_with_default_eye(segment.start);
         self.is_active(entry, &traversal)
     }
@@ -219,7 +221,7 @@ impl<'a> QueryContext<'a> {
 
     #[inline(always)]
     pub(crate) fn has_outliers(&self) -> bool {
-        !self.tlas.bvh.outliers().is_empty()
+        !(self.tlas.world_bvh().outliers().is_empty() & self.tlas.with_outliers.is_empty())
     }
 
     #[inline(never)]
@@ -233,20 +235,22 @@ impl<'a> QueryContext<'a> {
             return;
         }
         let ray = outlier_slab_ray(segment);
-        let outliers = self.tlas.bvh.outliers();
+        let outliers = self.tlas.world_bvh().outliers();
         outliers.traverse(&ray, collector.t_max, |entry_index, _| {
             let entry = &self.tlas.entries[entry_index as usize];
             self.intersect_entry(simd, entry, segment, collector);
             collector.t_max
         });
+        self.intersect_nested_outliers(segment, collector);
     }
 
     /// Returns the `t` at which a segment leaves the last outlier AABB that it crosses, or 0 if it
     /// crosses none.
     pub(crate) fn outlier_exit_t(&self, segment: &LineSegment) -> f64 {
         let mut last_t_exit = 0.0;
-        let outliers = self.tlas.bvh.outliers();
+        let outliers = self.tlas.world_bvh().outliers();
         if segment.can_hit() {
+            last_t_exit = self.nested_outlier_exit_t(segment);
             outliers.traverse(&outlier_slab_ray(segment), 1.0, |_, t_exit| {
                 last_t_exit = t_exit.max(last_t_exit);
                 1.0

@@ -9,14 +9,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::mem;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use osgish_core::internal::{Edit, Link, PathKey, Serial};
-use osgish_core::{NodeId, NodeRef, Scene};
+use osgish_core::{NodeId, NodeMask, NodeRef, Scene};
 use smallvec::SmallVec;
 
-use super::{Branch, ChildPolicy, EntryId, Tlas, TlasEntry, chain};
-use crate::bvh::DynamicBvh;
+use super::{
+    Assemblies, AssemblyId, Branch, ChildPolicy, EntryId, ErrorScale, Tlas, TlasEntry, chain,
+};
 
 /// The part of the [`entry_budget`] that does not depend on the size of the scene.
 const BASE_ENTRY_BUDGET: usize = 1 << 20;
@@ -66,14 +67,16 @@ impl Tlas {
             entries: Vec::new(),
             free_list: Vec::new(),
             entries_by_head: slotmap::SecondaryMap::new(),
-            bvh: DynamicBvh::build(&[]),
+            assemblies: Assemblies::new(),
+            with_outliers: BTreeSet::new(),
+            cached: Mutex::default(),
             unflattened: Vec::new(),
             unbounded: BTreeSet::new(),
             released: HashSet::new(),
         };
         let mut dirty = vec![tlas.add_entry(scene.root(), None)];
         tlas.flatten(scene, &mut dirty, entry_budget);
-        tlas.update_world_bounds(scene, &mut dirty);
+        tlas.refit(scene, dirty);
         tlas
     }
 
@@ -96,14 +99,18 @@ impl Tlas {
         entry_budget: usize,
     ) -> Result<(), OverBudget> {
         self.released.clear();
+        self.clear_assembly_caches();
         let mut patch = Patch {
             dirty: Vec::with_capacity(edits.len()),
             work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
         };
 
+        let relinks = relinks_for_path_keys(scene, edits);
+        let edits = edits.iter().chain(&relinks);
+
         // 1. Remove the entries below removed links. Afterwards, no entry has a head that has been
         //    removed from the scene.
-        for edit in edits {
+        for edit in edits.clone() {
             if let Edit::Unlinked { parent, child } = *edit {
                 self.unlink(parent, child.serial, &mut patch)?;
             }
@@ -117,7 +124,7 @@ impl Tlas {
                 patch.dirty.push(id);
             }
         }
-        for edit in edits {
+        for edit in edits.clone() {
             match *edit {
                 Edit::Moved(_) => {}
                 Edit::Changed(node) | Edit::Unlinked { parent: node, .. } => {
@@ -133,15 +140,31 @@ impl Tlas {
             }
         }
         self.flatten(scene, &mut patch.dirty, entry_budget);
+        if !self.unflattened.is_empty() && self.assemblies.nested_count() > 0 {
+            // An assembly cannot hold an unflattened subgraph.
+            return Err(OverBudget);
+        }
 
-        // 3. Recompute the world bounds of the entries from phase 2, and of the entries whose head
-        //    has moved or changed.
+        // 3. Apply the new masks of branch entries, and recompute the AABBs of the entries from
+        //    phase 2 and of those that have moved.
+        let mut masked = Vec::new();
         for edit in edits {
-            if let Edit::Moved(node) | Edit::Changed(node) = *edit {
-                self.mark_entries(node, &mut patch, |_| true)?;
+            match *edit {
+                Edit::Moved(node) => self.mark_entries(node, &mut patch, |_| true)?,
+                Edit::Changed(node) => {
+                    if scene
+                        .node(node)
+                        .is_ok_and(|node| node.mask() != NodeMask::ALL)
+                    {
+                        let ids = self.entries_by_head.get(node.key()).into_iter().flatten();
+                        masked.extend(ids.filter(|&&id| self[id].branch.is_some()));
+                    }
+                }
+                Edit::Linked { .. } | Edit::Unlinked { .. } => {}
             }
         }
-        self.update_world_bounds(scene, &mut patch.dirty);
+        self.add_conditions(masked);
+        self.refit(scene, patch.dirty);
         Ok(())
     }
 
@@ -180,7 +203,7 @@ impl Tlas {
         for &id in ids {
             // The refit will need this BVH node. Prefetching it here overlaps the cache misses of
             // many edits.
-            self.bvh.prefetch(id.index());
+            self.assemblies[AssemblyId::WORLD].bvh.prefetch(id.index());
             let entry = &mut self.entries[id.index()];
             if is_affected(entry) && entry.mark_dirty() {
                 patch.dirty.push(id);
@@ -209,6 +232,9 @@ impl Tlas {
                 // again. This matters for an `External` node (a reference to a file), which counts
                 // as unloaded once it has no children.
                 if branch.children.is_empty() {
+                    if let Some(owned) = branch.owned {
+                        self.assemblies.retire(owned);
+                    }
                     parent_entry.branch = None;
                 }
             }
@@ -220,10 +246,14 @@ impl Tlas {
             let head = entry.head;
             let index_in_head_list = entry.index_in_head_list;
             entry.mark_dirty();
-            match entry.branch.take() {
-                Some(branch) => to_remove.extend(branch.children.iter().map(|link| link.to)),
-                None => self.bvh.remove(id.index()),
+            if let Some(branch) = entry.branch.take() {
+                to_remove.extend(branch.children.iter().map(|link| link.to));
+                if let Some(owned) = branch.owned {
+                    self.assemblies.retire(owned);
+                }
             }
+            self.remove_item(id);
+            self.move_to_assembly(id, AssemblyId::WORLD);
 
             let head_list = &mut self.entries_by_head[head.key()];
             head_list.swap_remove(index_in_head_list as usize);
@@ -246,17 +276,18 @@ impl Tlas {
         link: Link<NodeId>,
         added: &mut Vec<EntryId>,
     ) {
-        let link_exists = scene
-            .node(link.to)
-            .is_ok_and(|child| child.parent_links().get(link.serial).is_some());
-        if !link_exists {
+        let child = scene.node(link.to).ok();
+        let link_to_parent = child.and_then(|child| child.parent_links().get(link.serial));
+        if link_to_parent.is_none_or(|link| link.to != parent) {
             return;
         }
 
         let head_list = self.entries_by_head.get(parent.key());
         for index_in_head_list in 0..head_list.map_or(0, SmallVec::len) {
             let id = self.entries_by_head[parent.key()][index_in_head_list];
-            if self[id].branch.is_some() {
+            // A link can be removed and made again, so the journal may list it more than once.
+            let branch = self[id].branch.as_ref();
+            if branch.is_some_and(|branch| branch.children.get(link.serial).is_none()) {
                 added.push(self.add_child(id, link));
             }
         }
@@ -276,6 +307,7 @@ impl Tlas {
                 self.unbounded.remove(&id);
             }
 
+            self[id].is_instance = false;
             if head.is_unloaded() {
                 // The head refers to a file that is not loaded. The entry stays a leaf, and its
                 // AABB comes from the bound that the head declares.
@@ -289,13 +321,17 @@ impl Tlas {
                 for (link, _) in chain::links(head) {
                     path_key.push(scene, link);
                 }
+                self[id].is_instance = !self.parent_policy(&self[id]).has_child_matrices;
             } else if self.has_room_for_children(head, entry_budget) {
-                // The entry becomes a branch. `update_world_bounds` fills in its matrix.
-                self.bvh.remove(id.index());
+                // The entry becomes a branch. `refit` fills in its matrix.
+                self.remove_item(id);
                 self[id].branch = Some(Box::new(Branch {
                     child_policy: ChildPolicy::from_node(head),
                     children: Default::default(),
-                    world_matrix: Default::default(),
+                    owned: None,
+                    matrix: Default::default(),
+                    error_scale: ErrorScale::IDENTITY,
+                    world_matrix: OnceLock::new(),
                 }));
                 let links = head.child_links().iter();
                 queue.extend(links.map(|link| self.add_child(id, link)));
@@ -304,7 +340,7 @@ impl Tlas {
             }
 
             self[id].path_key = path_key;
-            self.refresh_entry(scene, id);
+            self.init_condition(scene, id);
         }
     }
 
@@ -336,10 +372,7 @@ impl Tlas {
     /// Adds an entry below a branch entry, for a link from the branch's head.
     fn add_child(&mut self, parent: EntryId, Link { to, serial }: Link<NodeId>) -> EntryId {
         let child = self.add_entry(to, Some(Link { to: parent, serial }));
-        let branch = self[parent]
-            .branch
-            .as_mut()
-            .expect("children are added only to branch entries");
+        let branch = self[parent].branch_mut();
         branch.children.push(child, serial);
         child
     }
@@ -347,6 +380,10 @@ impl Tlas {
     /// Adds a dirty leaf entry, reusing a free entry if there is one.
     #[inline]
     fn add_entry(&mut self, head: NodeId, parent: Option<Link<EntryId>>) -> EntryId {
+        let id = self
+            .free_list
+            .pop()
+            .unwrap_or(EntryId::from_index(self.entries.len()));
         let head_list = self
             .entries_by_head
             .entry(head.key())
@@ -361,13 +398,11 @@ impl Tlas {
             head,
             parent,
             index_in_head_list: head_list.len() as u32,
+            assembly: AssemblyId::WORLD,
+            item: id.index() as u32,
             is_dirty: true,
         };
 
-        let id = self
-            .free_list
-            .pop()
-            .unwrap_or(EntryId::from_index(self.entries.len()));
         match self.entries.get_mut(id.index()) {
             Some(free_entry) => *free_entry = entry,
             None => self.entries.push(entry),
@@ -375,4 +410,49 @@ impl Tlas {
         head_list.push(id);
         id
     }
+}
+
+/// Returns further edits that remove and restore each link whose entries need new path keys.
+///
+/// A [`PathKey`] does not store a link that is its child's oldest. A replacement can give that
+/// child a still older link. The keys through the link that was the oldest must then store it.
+fn relinks_for_path_keys(scene: &Scene, edits: &[Edit]) -> Vec<Edit> {
+    let new_links = edits.iter().filter_map(|edit| match *edit {
+        Edit::Linked { child, .. } => Some(child),
+        _ => None,
+    });
+    let has_become_oldest = |link: &Link<NodeId>| {
+        scene.node(link.to).is_ok_and(|child| {
+            let links = child.parent_links();
+            links.len() > 1
+                && links
+                    .iter()
+                    .next()
+                    .is_some_and(|it| it.serial == link.serial)
+        })
+    };
+    let children: BTreeSet<NodeId> = new_links
+        .clone()
+        .filter(has_become_oldest)
+        .map(|link| link.to)
+        .collect();
+    if children.is_empty() {
+        return Vec::new();
+    }
+
+    let new_links: HashSet<_> = new_links.map(|link| (link.to, link.serial)).collect();
+    let mut relinks = Vec::new();
+    for node in children.into_iter().filter_map(|id| scene.node(id).ok()) {
+        let mut links = node.parent_links().iter();
+        if let Some(link) = links.find(|link| !new_links.contains(&(node.id(), link.serial))) {
+            let parent = link.to;
+            let child = Link {
+                to: node.id(),
+                serial: link.serial,
+            };
+            relinks.push(Edit::Unlinked { parent, child });
+            relinks.push(Edit::Linked { parent, child });
+        }
+    }
+    relinks
 }

@@ -19,7 +19,7 @@ use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 const MAX_SEARCH_NODES: usize = 64;
 
 /// A child and its AABB.
-type ChildEntry = (ChildRef, Aabb32);
+pub(super) type ChildEntry = (ChildRef, Aabb32);
 
 impl DynamicBvh {
     /// Returns the node where inserting `new_aabb` adds the least surface area.
@@ -151,7 +151,7 @@ impl DynamicBvh {
     }
 
     /// Returns the index of an empty node, reusing a free node if there is one.
-    fn allocate_node(&mut self) -> usize {
+    pub(super) fn allocate_node(&mut self) -> usize {
         let index = self.free_nodes.pop().unwrap_or(self.nodes.len());
         if index == self.nodes.len() {
             self.nodes.push(Bvh8Node::empty());
@@ -177,8 +177,7 @@ impl DynamicBvh {
         if child.is_node() {
             self.links[child.index()].parent_location = Some(location);
         } else {
-            self.item_locations
-                .resize(self.item_locations.len().max(child.index() + 1), None);
+            self.reserve_id(child.index());
             self.item_locations[child.index()] = Some(location);
         }
         location

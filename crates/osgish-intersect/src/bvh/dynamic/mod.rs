@@ -1,53 +1,53 @@
 //! A dynamic BVH, in which adding, moving or removing an item costs about O(log n).
 //!
-//! The TLAS calls [`DynamicBvh::insert_or_update`] and [`DynamicBvh::remove`] for each change, and
-//! then [`DynamicBvh::commit`]. There are three levels of repair:
+//! The TLAS calls [`DynamicBvh::remove`] for each item that has gone, and then
+//! [`DynamicBvh::update`] with the items that are new or have moved. There are four levels of
+//! repair:
 //!
 //! - An item that moves a little only enlarges the AABBs of its ancestors ([`refit`]).
 //! - An item that moves far is removed, and reinserted where it adds the least area ([`insert`]).
-//! - When edits have increased the total area too much, `commit` reports that a rebuild is due.
+//! - When edits have degraded the BVH ([`quality`]), the following edits each do a little work on a
+//!   new one ([`rebuild`]).
+//! - A batch that would reinsert many of the items builds a new BVH at once ([`build`]).
 //!
-//! Items that are too far away for the BVH's [`f32` coordinates](BvhSpace) are *outliers*, and are
+//! Items that are too far away for the BVH's [`f32` coordinates](Extent) are *outliers*, and are
 //! kept in a separate [`OutlierBvh`] ([`outliers`]). All other items are *inliers*.
 
+mod build;
+mod extent;
 mod insert;
 mod outliers;
+mod quality;
+mod rebuild;
 mod refit;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 use osgish_core::BoundingBox;
-use osgish_core::internal::{Cluster, Sample};
 
-use super::{Aabb32, BuiltBvh, Bvh, Bvh8Node, BvhSpace, ChildRef, OutlierBvh, PrimRef};
-use crate::parallel::BuildPool;
-use outliers::{fit_space, inlier_region};
+use super::{Aabb32, Bvh, Bvh8Node, ChildRef, OutlierBvh};
+use extent::{Extent, to_source_aabb};
+use quality::Quality;
+use rebuild::{MAX_BUCKET_LEN, Rebuild};
 
 /// A moved item is reinserted if it would enlarge its node beyond this multiple of the node's
 /// [`reference_area`](NodeLinks::reference_area).
 const REINSERT_AREA_RATIO: f32 = 1.25;
 
-/// The BVH is rebuilt when the total area of its nodes exceeds this multiple of the area as built.
-/// The area is checked only after a number of insertions.
-const REBUILD_AREA_RATIO: f64 = 1.25;
+/// The number of AABBs that an update computes before it writes them to the BVH.
+const UPDATE_CHUNK_LEN: usize = 32;
 
-/// A divisor in the limit on outliers. Each build sets the limit to `2 * outliers + items /
-/// MIN_ITEMS_PER_NEW_OUTLIER`. The BVH is rebuilt when the number of outliers later exceeds that
-/// limit.
-///
-/// An item becomes an outlier when it leaves [`BvhSpace::max_bounds`], even if it is only just
-/// outside. If many items have left, the scene is probably growing and needs larger bounds.
-const MIN_ITEMS_PER_NEW_OUTLIER: usize = 256;
+/// One batch of edits may insert one in this many of the items. Beyond that, a new build is about
+/// as fast, and gives a better BVH.
+const MIN_ITEMS_PER_INSERTION: usize = 3;
 
 /// An editable BVH with one item per leaf. A leaf's index is the ID of its item.
 #[derive(Debug)]
 pub(crate) struct DynamicBvh {
-    space: BvhSpace,
-    /// The largest absolute world coordinate of [`BvhSpace::max_bounds`].
-    world_extent: f64,
+    extent: Extent,
     /// The starting point of traversal: the highest node with several children, or the only item,
     /// or [`ChildRef::NONE`] if the BVH is empty.
     traversal_root: ChildRef,
@@ -59,17 +59,12 @@ pub(crate) struct DynamicBvh {
     /// The node and lane (child slot) of each item, indexed by ID. Outliers and absent items have
     /// `None`.
     item_locations: Vec<Option<ChildLocation>>,
-    /// The total area of the nodes just after the build.
-    built_area: f64,
-    /// The number of insertions left before the total area is next compared with `built_area`.
-    insertions_until_check: usize,
-    /// Whether the owner must rebuild the BVH. Once this is set, insertions are skipped.
-    needs_rebuild: bool,
+    inlier_count: usize,
     outlier_aabbs: BTreeMap<u32, BoundingBox>,
-    /// The number of outliers above which the BVH must be rebuilt.
-    max_outliers: usize,
-    /// The BVH over `outlier_aabbs`. A change clears it, and [`commit`](Self::commit) rebuilds it.
+    /// The BVH over `outlier_aabbs`. A change clears it, and [`update`](Self::update) rebuilds it.
     outliers: OutlierBvh,
+    quality: Quality,
+    rebuild: Option<Box<Rebuild>>,
 }
 
 /// Per-node data that is needed only for edits.
@@ -93,84 +88,34 @@ struct ChildLocation {
 }
 
 impl DynamicBvh {
-    /// Builds a BVH from each item's ID and world-space AABB.
-    pub(crate) fn build(aabbs: &[(u32, BoundingBox)]) -> Self {
-        // Separate the outliers from the inliers.
-        let cluster =
-            Cluster::from_items(aabbs.iter(), |(_, bounds)| Some(Sample::from_box(bounds)));
-        let region = inlier_region(&cluster);
-        let is_inlier = |(_, bounds): &&(u32, BoundingBox)| region.contains_box(bounds);
-        let outliers: Vec<_> = aabbs
-            .iter()
-            .filter(|item| !is_inlier(item))
-            .copied()
-            .collect();
-        let inliers = || {
-            aabbs
-                .iter()
-                .filter(|item| outliers.is_empty() || is_inlier(item))
-        };
-
-        // Build over the inliers. Insertion starts at the root, so the root must be an inner node
-        // even with fewer than two items.
-        let space = fit_space(inliers().map(|(_, bounds)| *bounds), &cluster);
-        let mut items = Vec::with_capacity(aabbs.len());
-        items.extend(inliers().map(|(id, bounds)| PrimRef::new(&space, bounds, (*id).into())));
-        let built = BuildPool::install(items.len(), |pool| BuiltBvh::build::<1>(&mut items, pool));
-        let mut nodes = built.nodes.to_vec();
-        if nodes.is_empty() {
-            nodes.push(Bvh8Node::empty());
-            if let Some(only_item) = items.first() {
-                nodes[0].set_child(0, built.root, only_item.0);
-            }
-        }
-
-        let mut bvh = Self {
-            world_extent: space.max_bounds().magnitudes().max(),
-            space,
+    /// Creates a BVH without items. It allocates nothing until its first update.
+    pub(crate) fn new() -> Self {
+        Self {
+            extent: Extent::empty(),
             traversal_root: ChildRef::NONE,
             root: 0,
-            links: nodes
-                .iter()
-                .map(|node| NodeLinks {
-                    is_from_build: true,
-                    ..NodeLinks::new(node.aabb())
-                })
-                .collect(),
-            nodes,
+            nodes: Vec::new(),
+            links: Vec::new(),
             free_nodes: Vec::new(),
             item_locations: Vec::new(),
-            built_area: 0.0,
-            insertions_until_check: items.len(),
-            needs_rebuild: false,
-            max_outliers: 2 * outliers.len() + aabbs.len() / MIN_ITEMS_PER_NEW_OUTLIER,
-            outlier_aabbs: outliers.into_iter().collect(),
+            inlier_count: 0,
+            outlier_aabbs: BTreeMap::new(),
             outliers: OutlierBvh::default(),
-        };
-
-        // Record each child's location, and renumber the leaves from build order to item IDs.
-        for index in 0..bvh.nodes.len() {
-            let node = bvh.nodes[index];
-            for lane in node.used_lanes() {
-                let child = match node.children[lane] {
-                    child if child.is_node() => child,
-                    leaf => ChildRef::leaf(items[leaf.index()].id() as usize),
-                };
-                bvh.attach_child(index, lane, child, node.child_aabb(lane));
-            }
+            quality: Quality::default(),
+            rebuild: None,
         }
-
-        bvh.built_area = bvh.total_area();
-        bvh.traversal_root = bvh.first_branching_node();
-        bvh.rebuild_outlier_bvh();
-        bvh
     }
 
-    /// Returns the BVH's `f32` coordinate space, and the largest absolute world coordinate that an
-    /// inlier can have.
+    /// Returns the BVH's `f32` coordinate space, and the bounds on its inliers.
     #[inline(always)]
-    pub(crate) fn space(&self) -> (&BvhSpace, f64) {
-        (&self.space, self.world_extent)
+    pub(crate) fn extent(&self) -> &Extent {
+        &self.extent
+    }
+
+    /// Returns an AABB around the inliers, up to rounding in `f64`, or `None` if there are none.
+    pub(crate) fn inlier_aabb(&self) -> Option<BoundingBox> {
+        let root = self.nodes.get(self.root)?;
+        (self.inlier_count > 0).then(|| to_source_aabb(&self.extent.space, root.aabb()))
     }
 
     /// Returns a view for traversal. `leaves` is indexed by item ID.
@@ -197,13 +142,105 @@ impl DynamicBvh {
         }
     }
 
-    /// Adds an item, or updates its AABB if it is already present.
+    /// Removes an item. The BVH needs an [`update`](Self::update) before its next traversal.
+    ///
+    /// The item's ancestors are not refitted, because another item often replaces it.
+    #[inline]
+    pub(crate) fn remove(&mut self, item: usize) {
+        if let Some(location) = self.item_locations.get_mut(item).and_then(Option::take) {
+            self.remove_child(location);
+            self.inlier_count -= 1;
+        } else if self.outlier_aabbs.contains_key(&(item as u32)) {
+            self.set_outlier(item, None);
+        } else {
+            return;
+        }
+        if let Some(rebuild) = &mut self.rebuild {
+            rebuild.record_change(item);
+        }
+    }
+
+    /// Adds, moves or removes the given items, and makes the BVH ready for traversal.
+    ///
+    /// `aabb_of` returns the present AABB of any item, or `None` for an item that should be absent.
+    /// A rebuild also calls it for items that have not changed, and for IDs that were removed.
+    #[inline]
+    pub(crate) fn update(&mut self, items: &[u32], aabb_of: impl Fn(u32) -> Option<BoundingBox>) {
+        let insertion_count = dispatch!(Level::new(), simd => self.edit(simd, items, &aabb_of));
+        let Some(insertion_count) = insertion_count else {
+            return self.build_now(items, &aabb_of);
+        };
+
+        if self.check_quality(insertion_count) {
+            if self.len() <= MAX_BUCKET_LEN {
+                return self.build_now(&[], &aabb_of);
+            }
+            let rebuild = self.rebuild.take();
+            let mut rebuild = rebuild.unwrap_or_else(|| Box::new(Rebuild::new(self, &aabb_of)));
+            match rebuild.advance(self, insertion_count, &aabb_of) {
+                Some(successor) => *self = successor,
+                None => self.rebuild = Some(rebuild),
+            }
+        }
+        self.prepare_traversal();
+    }
+
+    /// Writes some items' AABBs to the BVH, and returns the number of insertions that this took.
+    /// Gives up and returns `None` if a new build is the better way.
     #[inline(always)]
-    pub(crate) fn insert_or_update<S: Simd>(&mut self, simd: S, item: usize, bounds: &BoundingBox) {
-        let new_aabb = self.space.to_aabb32(bounds);
+    fn edit<S: Simd>(
+        &mut self,
+        simd: S,
+        items: &[u32],
+        aabb_of: &impl Fn(u32) -> Option<BoundingBox>,
+    ) -> Option<usize> {
+        if self.nodes.is_empty() {
+            return None;
+        }
+        let max_insertions = UPDATE_CHUNK_LEN.max(self.len() / MIN_ITEMS_PER_INSERTION);
+        let mut insertion_count = 0;
+
+        // The work is split into two short loops, because the processor overlaps their iterations
+        // better than those of one long loop.
+        let mut aabbs = [None; UPDATE_CHUNK_LEN];
+        for chunk in items.chunks(UPDATE_CHUNK_LEN) {
+            for (&item, aabb) in chunk.iter().zip(&mut aabbs) {
+                *aabb = aabb_of(item);
+            }
+            for (&item, aabb) in chunk.iter().zip(&aabbs) {
+                match aabb {
+                    Some(aabb) => insertion_count += usize::from(self.place(simd, item, aabb)),
+                    None => self.remove(item as usize),
+                }
+            }
+            if insertion_count > max_insertions {
+                return None;
+            }
+        }
+        Some(insertion_count)
+    }
+
+    /// Adds or moves one item, or removes it if `bounds` is `None`.
+    fn set_item(&mut self, item: u32, bounds: Option<BoundingBox>) {
+        match &bounds {
+            Some(bounds) => _ = dispatch!(Level::new(), simd => self.place(simd, item, bounds)),
+            None => self.remove(item as usize),
+        }
+    }
+
+    /// Adds an item, or updates its AABB if it is already present. Returns whether the item was
+    /// inserted anew, as an inlier or as an outlier.
+    #[inline(always)]
+    fn place<S: Simd>(&mut self, simd: S, item: u32, bounds: &BoundingBox) -> bool {
+        let item = item as usize;
+        let new_aabb = self.extent.space.to_aabb32(bounds);
+        if let Some(rebuild) = &mut self.rebuild {
+            rebuild.record_change(item);
+        }
 
         // Refit an item that has moved only a little. Remove one that has moved far.
-        if let Some(&Some(location)) = self.item_locations.get(item) {
+        let location = self.item_locations.get(item).copied().flatten();
+        if let Some(location) = location {
             let NodeLinks {
                 bounds: node_aabb,
                 reference_area,
@@ -211,54 +248,55 @@ impl DynamicBvh {
             } = self.links[location.node as usize];
             if node_aabb.contains(&new_aabb)
                 || (node_aabb.union(new_aabb).half_area() <= REINSERT_AREA_RATIO * reference_area
-                    && new_aabb.is_within_max_bounds())
+                    && self.extent.contains(new_aabb))
             {
                 self.enlarge_ancestors(location, new_aabb);
-                return;
+                return false;
             }
             let parent = self.remove_child(location);
             self.refit_ancestors(parent);
             self.item_locations[item] = None;
+            self.inlier_count -= 1;
         }
 
         // Insert the item as an outlier or as an inlier.
-        if !new_aabb.is_within_max_bounds() {
+        let was_outlier = location.is_none() && self.outlier_aabbs.contains_key(&(item as u32));
+        if !self.extent.contains(new_aabb) && !self.try_grow(bounds) {
             self.set_outlier(item, Some(*bounds));
-            return;
+            return !was_outlier;
         }
-        if !self.outlier_aabbs.is_empty() {
+        if was_outlier {
             self.set_outlier(item, None);
         }
-        self.insertions_until_check = self.insertions_until_check.saturating_sub(1);
-        if !self.needs_rebuild {
-            let node = self.find_insertion_node(simd, new_aabb);
-            self.insert(node, ChildRef::leaf(item), new_aabb);
-        }
+        let node = self.find_insertion_node(simd, new_aabb);
+        self.insert(node, ChildRef::leaf(item), new_aabb);
+        self.inlier_count += 1;
+        true
     }
 
-    /// Removes an item. Its ancestors are not refitted, because another item often replaces it.
-    #[inline]
-    pub(crate) fn remove(&mut self, item: usize) {
-        if let Some(location) = self.item_locations.get_mut(item).and_then(Option::take) {
-            self.remove_child(location);
-        } else if !self.outlier_aabbs.is_empty() {
-            self.set_outlier(item, None);
-        }
-    }
-
-    /// Finishes a batch of edits. Returns `true` if the BVH is ready for traversal, and `false` if
-    /// the caller must replace it with a new [`build`](Self::build).
-    #[must_use]
-    pub(crate) fn commit(&mut self) -> bool {
-        if self.insertions_until_check == 0 {
-            self.needs_rebuild |= self.total_area() > REBUILD_AREA_RATIO * self.built_area;
-            self.insertions_until_check = self.nodes.len();
-        }
+    fn prepare_traversal(&mut self) {
         self.traversal_root = self.first_branching_node();
-        if !self.needs_rebuild {
-            self.rebuild_outlier_bvh();
+        self.rebuild_outlier_bvh();
+    }
+
+    /// Returns the number of items.
+    fn len(&self) -> usize {
+        self.inlier_count + self.outlier_aabbs.len()
+    }
+
+    /// Returns the IDs of the items that are children of a node.
+    fn items_in(node: &Bvh8Node) -> impl Iterator<Item = u32> {
+        let children = node.used_lanes().map(|lane| node.children[lane]);
+        let leaves = children.filter(|child| !child.is_node());
+        leaves.map(|leaf| leaf.index() as u32)
+    }
+
+    /// Makes [`item_locations`](Self::item_locations) long enough for an ID.
+    #[inline]
+    fn reserve_id(&mut self, item: usize) {
+        if self.item_locations.len() <= item {
+            self.item_locations.resize(item + 1, None);
         }
-        !self.needs_rebuild
     }
 
     /// Descends from the root past every node that has only one child.
@@ -273,17 +311,6 @@ impl DynamicBvh {
             }
         }
         current
-    }
-
-    /// Returns half the total surface area of all nodes below the root.
-    fn total_area(&self) -> f64 {
-        let attached = self
-            .links
-            .iter()
-            .filter(|links| links.parent_location.is_some());
-        attached
-            .map(|links| f64::from(links.bounds.half_area()))
-            .sum()
     }
 }
 

@@ -1,0 +1,73 @@
+//! Decides when edits have degraded the dynamic BVH enough for a rebuild.
+
+use std::ops::RangeInclusive;
+
+use super::{DynamicBvh, NodeLinks};
+
+/// The range in which the total area of the nodes may vary, as a multiple of the area as built. A
+/// larger area means that the nodes have become loose. A much smaller area means that the items
+/// have drawn together, so that the area as built says nothing any more.
+const AREA_RATIOS: RangeInclusive<f64> = 0.5..=1.25;
+
+/// A divisor in the limit on outliers, which is `2 * outliers + items / MIN_ITEMS_PER_NEW_OUTLIER`
+/// for the counts as built. If more items have left, the bulk of the scene may be moving away.
+const MIN_ITEMS_PER_NEW_OUTLIER: usize = 256;
+
+/// The state of a BVH as built, and the progress in measuring its present area.
+#[derive(Debug, Default)]
+pub(super) struct Quality {
+    pub(super) is_rebuild_due: bool,
+    /// Half the total surface area of the nodes below the root.
+    pub(super) built_area: f64,
+    pub(super) built_outliers: usize,
+    built_inliers: usize,
+    /// The number of insertions left before the area is first measured. The delay lets the
+    /// insertions pay for the rebuild.
+    insertions_until_check: usize,
+    /// The number of nodes whose areas are in `measured_area`.
+    measured_count: usize,
+    measured_area: f64,
+}
+
+impl Quality {
+    /// Records the numbers of items in a BVH that has just been built.
+    pub(super) fn start(&mut self, inlier_count: usize, outlier_count: usize) {
+        self.built_inliers = inlier_count;
+        self.built_outliers = outlier_count;
+        self.insertions_until_check = inlier_count;
+    }
+}
+
+impl DynamicBvh {
+    /// Returns whether a rebuild is due after a batch of edits. Each insertion measures the area of
+    /// one more node, so that no batch has to visit all the nodes.
+    pub(super) fn check_quality(&mut self, insertion_count: usize) -> bool {
+        let quality = &mut self.quality;
+        let max_outliers = 2 * quality.built_outliers
+            + (quality.built_inliers + quality.built_outliers) / MIN_ITEMS_PER_NEW_OUTLIER;
+        quality.is_rebuild_due |= self.outlier_aabbs.len() > max_outliers
+            || 2 * self.inlier_count < quality.built_inliers;
+
+        let node_count = insertion_count.saturating_sub(quality.insertions_until_check);
+        quality.insertions_until_check -= insertion_count - node_count;
+        let end = self.links.len().min(quality.measured_count + node_count);
+        quality.measured_area += total_area(&self.links[quality.measured_count..end]);
+        quality.measured_count = end;
+        if end == self.links.len() {
+            let allowed =
+                AREA_RATIOS.start() * quality.built_area..=AREA_RATIOS.end() * quality.built_area;
+            quality.is_rebuild_due |= !allowed.contains(&quality.measured_area);
+            quality.measured_count = 0;
+            quality.measured_area = 0.0;
+        }
+        quality.is_rebuild_due
+    }
+}
+
+/// Returns half the total surface area of those nodes that have a parent.
+pub(super) fn total_area(links: &[NodeLinks]) -> f64 {
+    let attached = links.iter().filter(|links| links.parent_location.is_some());
+    attached
+        .map(|links| f64::from(links.bounds.half_area()))
+        .sum()
+}

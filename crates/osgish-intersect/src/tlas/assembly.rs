@@ -1,0 +1,253 @@
+//! *Assemblies*: the nested BVHs that make it cheap to move a transform over many instances.
+//!
+//! Every entry is a *member* of one assembly. At first that is the [world](AssemblyId::WORLD). When
+//! a transform over many entries first moves, it becomes the *owner* of a new assembly, which holds
+//! the entries below it in its local space. From then on it is a single item in the BVH of the
+//! assembly around it. An absolute transform and its subgraph always belong to the world.
+//!
+//! An assembly's BVH only culls. Hits are computed with the world matrices of `world.rs`, so they
+//! do not depend on whether an instance is in an assembly.
+
+use std::sync::OnceLock;
+use std::{iter, ops};
+
+use osgish_core::Scene;
+
+use super::nested::Placement;
+use super::{EntryId, Tlas};
+use crate::bvh::DynamicBvh;
+
+/// The number of entries below a transform at which moving it creates an assembly. Fewer entries
+/// are refitted in a few microseconds, and a query would pay for the extra level.
+const MIN_ASSEMBLY_ENTRIES: usize = 128;
+
+/// The deepest nesting of assemblies within the world. Queries recurse to this depth.
+pub(super) const MAX_NESTING: usize = 8;
+
+/// A BVH over some of the TLAS's entries, in one coordinate space.
+#[derive(Debug)]
+pub(super) struct Assembly {
+    pub(super) bvh: DynamicBvh,
+    /// The entry for each item ID of the BVH. The world has no such list, because its item IDs are
+    /// the entries' indices.
+    pub(super) members: Vec<EntryId>,
+    /// The item IDs that can be reused.
+    free_items: Vec<u32>,
+    /// The entry of the transform in whose local space the BVH is. This is `None` for the world,
+    /// and for an assembly that is no longer in use.
+    pub(super) owner: Option<EntryId>,
+    /// An upper bound on the depth of nesting within this assembly, counting itself.
+    height: usize,
+    /// The items whose AABBs the present update must recompute.
+    pub(super) dirty_items: Vec<u32>,
+    /// Whether the assembly is in [`Assemblies::changed`].
+    pub(super) is_changed: bool,
+    /// Where the assembly is in the world, computed when a query first reaches it after an edit.
+    pub(super) placement: OnceLock<Option<Placement>>,
+}
+
+/// An index into [`Assemblies`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct AssemblyId(u32);
+
+/// All of a TLAS's assemblies.
+#[derive(Debug)]
+pub(super) struct Assemblies {
+    list: Vec<Assembly>,
+    free_list: Vec<AssemblyId>,
+    /// The assemblies, other than the world, that the present update has changed.
+    pub(super) changed: Vec<AssemblyId>,
+}
+
+impl AssemblyId {
+    /// The outermost assembly, whose BVH is in world space.
+    pub(super) const WORLD: Self = Self(0);
+}
+
+impl Assembly {
+    fn new(owner: Option<EntryId>) -> Self {
+        Self {
+            bvh: DynamicBvh::new(),
+            members: Vec::new(),
+            free_items: Vec::new(),
+            owner,
+            height: 1,
+            dirty_items: Vec::new(),
+            is_changed: false,
+            placement: OnceLock::new(),
+        }
+    }
+}
+
+impl Assemblies {
+    pub(super) fn new() -> Self {
+        Self {
+            list: vec![Assembly::new(None)],
+            free_list: Vec::new(),
+            changed: Vec::new(),
+        }
+    }
+
+    /// Returns the number of assemblies in use, not counting the world.
+    #[inline]
+    pub(super) fn nested_count(&self) -> usize {
+        self.list.len() - self.free_list.len() - 1
+    }
+
+    #[inline]
+    pub(super) fn mark_changed(&mut self, id: AssemblyId) {
+        if id != AssemblyId::WORLD && !std::mem::replace(&mut self[id].is_changed, true) {
+            self.changed.push(id);
+        }
+    }
+
+    /// Takes an assembly from its owner. The update [frees](Self::free) it at its end, when the
+    /// members have left.
+    pub(super) fn retire(&mut self, id: AssemblyId) {
+        self[id].owner = None;
+        self.mark_changed(id);
+    }
+
+    pub(super) fn free(&mut self, id: AssemblyId) {
+        self[id] = Assembly::new(None);
+        self.free_list.push(id);
+    }
+
+    fn add(&mut self, owner: EntryId) -> AssemblyId {
+        let id = self.free_list.pop().unwrap_or_else(|| {
+            self.list.push(Assembly::new(None));
+            AssemblyId(self.list.len() as u32 - 1)
+        });
+        self[id].owner = Some(owner);
+        id
+    }
+}
+
+impl Tlas {
+    /// Makes an entry a member of an assembly. Its item is added to the BVH by the next refit.
+    #[inline]
+    pub(super) fn move_to_assembly(&mut self, id: EntryId, target: AssemblyId) {
+        let entry = &self[id];
+        let source = entry.assembly;
+        let old_item = entry.item;
+        if source == target {
+            return;
+        }
+        self.remove_item(id);
+        if source != AssemblyId::WORLD {
+            self.assemblies[source].free_items.push(old_item);
+        }
+
+        let assembly = &mut self.assemblies[target];
+        let item = if target == AssemblyId::WORLD {
+            id.index() as u32
+        } else if let Some(item) = assembly.free_items.pop() {
+            assembly.members[item as usize] = id;
+            item
+        } else {
+            assembly.members.push(id);
+            assembly.members.len() as u32 - 1
+        };
+        self[id].assembly = target;
+        self[id].item = item;
+    }
+
+    /// Removes an entry's item from the BVH of its assembly, if it is there.
+    #[inline]
+    pub(super) fn remove_item(&mut self, id: EntryId) {
+        let entry = &self.entries[id.index()];
+        self.assemblies[entry.assembly]
+            .bvh
+            .remove(entry.item as usize);
+        self.assemblies.mark_changed(entry.assembly);
+    }
+
+    /// Decides whether a branch entry that has moved, or whose ancestor has, owns an assembly.
+    ///
+    /// Returns whether the entry had an assembly and keeps it. Nothing below the entry then needs
+    /// an update.
+    pub(super) fn update_ownership(&mut self, scene: &Scene, id: EntryId) -> bool {
+        let outer = self[id].assembly;
+        let owned = self[id].branch().owned;
+        let height = owned.map_or(1, |owned| self.assemblies[owned].height);
+        let fits = self.nesting_depth(outer) + height <= MAX_NESTING;
+        match owned {
+            Some(_) if fits => {}
+            Some(owned) => {
+                self.remove_item(id);
+                self.assemblies.retire(owned);
+                self[id].branch_mut().owned = None;
+                return false;
+            }
+            None if fits && self.deserves_assembly(scene, id) => {
+                self[id].branch_mut().owned = Some(self.assemblies.add(id));
+            }
+            None => return false,
+        }
+
+        let mut enclosing = outer;
+        for height in height + 1.. {
+            let assembly = &mut self.assemblies[enclosing];
+            let Some(owner) = assembly.owner else {
+                break;
+            };
+            assembly.height = assembly.height.max(height);
+            enclosing = self[owner].assembly;
+        }
+        owned.is_some()
+    }
+
+    /// Returns whether a branch entry is a transform that has been moved, with many entries below
+    /// it. Entries that are new or have moved by themselves do not count: they need a refit anyway.
+    fn deserves_assembly(&self, scene: &Scene, id: EntryId) -> bool {
+        let entry = &self[id];
+        // An unflattened subgraph may hold absolute transforms, so it has no AABB in local space.
+        if !entry.is_dirty
+            || !entry.head(scene).has_matrix()
+            || entry.branch().child_policy.selects_children
+            || !self.unflattened.is_empty()
+        {
+            return false;
+        }
+        let mut entry_count = 0;
+        let mut stack = smallvec::SmallVec::<[_; 8]>::from_elem(entry.branch(), 1);
+        while let Some(branch) = stack.pop() {
+            let children = branch.children.iter().map(|link| &self[link.to]);
+            for child in children.filter(|child| !child.is_dirty) {
+                entry_count += 1;
+                if entry_count == MIN_ASSEMBLY_ENTRIES {
+                    return true;
+                }
+                stack.extend(
+                    child
+                        .branch
+                        .as_deref()
+                        .filter(|below| below.owned.is_none()),
+                );
+            }
+        }
+        false
+    }
+
+    /// Returns the number of assemblies around an assembly, which is 0 for the world.
+    pub(super) fn nesting_depth(&self, id: AssemblyId) -> usize {
+        let outer = |&id: &AssemblyId| Some(self[self.assemblies[id].owner?].assembly);
+        iter::successors(outer(&id), outer).count()
+    }
+}
+
+impl ops::Index<AssemblyId> for Assemblies {
+    type Output = Assembly;
+
+    #[inline(always)]
+    fn index(&self, id: AssemblyId) -> &Assembly {
+        &self.list[id.0 as usize]
+    }
+}
+
+impl ops::IndexMut<AssemblyId> for Assemblies {
+    #[inline(always)]
+    fn index_mut(&mut self, id: AssemblyId) -> &mut Assembly {
+        &mut self.list[id.0 as usize]
+    }
+}
