@@ -11,11 +11,12 @@
 //!    the outdated TLAS and the journal to the query's `patch` closure (`Tlas::apply_edits`), and
 //!    moves the result back to `current`.
 //!
-//! Replacing a node or changing the root calls [`SceneCache::clear`] instead, so the next query
-//! builds a new TLAS. Edits to switches, LODs and sequences are not recorded, because every query
-//! checks which children are active.
+//! Changing the root calls [`SceneCache::clear`] instead, so the next query builds a new TLAS.
+//! Edits to switches, LODs and sequences are not recorded, because every query checks which
+//! children are active.
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -64,6 +65,8 @@ struct Outdated {
     value: Option<Value>,
     /// The edits since `value` was last current, oldest first.
     journal: Vec<Edit>,
+    /// The drawables that `journal` lists as changed. Each joint of a skin reports a change again.
+    changed_drawables: HashSet<NodeId>,
 }
 
 /// An entry in the journal of edits.
@@ -100,16 +103,26 @@ impl Scene {
     /// Records an edit, so that the next query can patch the TLAS.
     #[inline]
     pub(super) fn record_edit(&mut self, edit: Edit) {
-        self.cache.record_edit(edit, self.slots.len());
         if let Edit::Changed(id) = edit
-            && let Some(mut value) = self.cache.outdated_mut().value.take()
+            && matches!(self.slots[id.key].node.kind, NodeKind::Drawable(_))
+            && !self.release_geometry(id)
         {
-            let node = self.expect_node(id);
-            if matches!(node.kind(), NodeKind::Drawable(_)) {
-                value.release_geometry(node);
-            }
-            self.cache.outdated_mut().value = Some(value);
+            return;
         }
+        self.cache.record_edit(edit, self.slots.len());
+    }
+
+    /// Makes the cached value drop its handles to a drawable's geometry. Returns `false` if there
+    /// is no value, or if the journal already lists the drawable as changed.
+    fn release_geometry(&mut self, drawable: NodeId) -> bool {
+        let outdated = self.cache.mark_outdated();
+        let is_first_change = |_: &mut Value| outdated.changed_drawables.insert(drawable);
+        let Some(mut value) = outdated.value.take_if(is_first_change) else {
+            return false;
+        };
+        value.release_geometry(self.expect_node(drawable));
+        self.cache.mark_outdated().value = Some(value);
+        true
     }
 }
 
@@ -141,6 +154,7 @@ impl SceneCache {
             let cached: &mut Cached<T> = erased.downcast_mut().expect(SINGLE_TYPE_INVARIANT);
             patch(&mut cached.value, &outdated.journal);
             outdated.journal.clear();
+            outdated.changed_drawables.clear();
             value
         });
         let erased: &dyn Any = &**value;
@@ -152,11 +166,7 @@ impl SceneCache {
     /// nothing.
     #[inline]
     fn record_edit(&mut self, edit: Edit, node_count: usize) {
-        let current = self.current.take();
-        let outdated = self.outdated_mut();
-        if let Some(current) = current {
-            outdated.value = Some(current);
-        }
+        let outdated = self.mark_outdated();
         if outdated.value.is_some() {
             outdated.journal.push(edit);
         }
@@ -166,11 +176,17 @@ impl SceneCache {
         }
     }
 
+    /// Moves the value from `current` to `outdated`, and returns the latter.
     #[inline]
-    fn outdated_mut(&mut self) -> &mut Outdated {
-        self.outdated
+    fn mark_outdated(&mut self) -> &mut Outdated {
+        let outdated = self
+            .outdated
             .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(current) = self.current.take() {
+            outdated.value = Some(current);
+        }
+        outdated
     }
 
     /// Drops the value and the journal, so that the next query builds a new value.

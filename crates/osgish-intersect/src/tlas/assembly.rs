@@ -251,3 +251,60 @@ impl ops::IndexMut<AssemblyId> for Assemblies {
         &mut self.list[id.0 as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use osgish_core::{Geometry, Group, NodeId, ReferenceFrame, Transform};
+
+    use super::*;
+
+    /// Adds a transform over enough instances for an assembly.
+    fn add_ship(scene: &mut Scene, parent: NodeId) -> NodeId {
+        let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        let triangle = Geometry::new(corners, [[0, 1, 2]]).unwrap();
+        let ship = scene.add(parent, Transform::default()).unwrap();
+        let deck = scene.add(ship, Group::new()).unwrap();
+        for _ in 0..MIN_ASSEMBLY_ENTRIES {
+            scene.add(deck, triangle.clone()).unwrap();
+        }
+        ship
+    }
+
+    /// Edits a transform, and returns the number of assemblies afterwards.
+    fn set_frame(scene: &mut Scene, id: NodeId, frame: ReferenceFrame) -> usize {
+        Tlas::get_or_update(scene);
+        let transform = scene.node_mut(id).unwrap().transform_mut().unwrap();
+        *transform = Transform::default().with_frame(frame);
+        Tlas::get_or_update(scene).assemblies.nested_count()
+    }
+
+    #[test]
+    fn only_a_transform_that_moves_gets_an_assembly_and_its_removal_frees_it() {
+        let mut scene = Scene::new();
+        let root = scene.root();
+        let [ship, _] = [(); 2].map(|()| add_ship(&mut scene, root));
+        assert_eq!(Tlas::get_or_update(&scene).assemblies.nested_count(), 0);
+        assert_eq!(set_frame(&mut scene, ship, ReferenceFrame::Relative), 1);
+        assert_eq!(set_frame(&mut scene, ship, ReferenceFrame::Relative), 1);
+        scene.remove(ship).unwrap();
+        assert_eq!(Tlas::get_or_update(&scene).assemblies.nested_count(), 0);
+    }
+
+    #[test]
+    fn nesting_is_limited_even_when_absolute_transforms_become_relative() {
+        let mut scene = Scene::new();
+        let mut ships = vec![scene.root()];
+        for index in 0..3 * MAX_NESTING {
+            ships.push(add_ship(&mut scene, ships[index]));
+            let assembly_count = set_frame(&mut scene, ships[index + 1], ReferenceFrame::Absolute);
+            assert_eq!(assembly_count, index + 1);
+        }
+        for &ship in ships[1..].iter().rev() {
+            set_frame(&mut scene, ship, ReferenceFrame::Relative);
+        }
+        assert_eq!(
+            Tlas::get_or_update(&scene).assemblies.nested_count(),
+            MAX_NESTING
+        );
+    }
+}

@@ -64,7 +64,7 @@ mod traverse;
 mod update;
 mod world;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::num::NonZeroU32;
 use std::ops;
@@ -106,8 +106,6 @@ pub(crate) struct Tlas {
     /// The entries that cannot be found by their AABB. They are the camera nodes, and the unloaded
     /// `External` nodes that have no bound.
     unbounded: BTreeSet<EntryId>,
-    /// The drawables whose instances have been dropped since the last update.
-    released: HashSet<NodeId>,
 }
 
 /// An index into [`Tlas::entries`], stored plus one so that `Option<EntryId>` takes no extra space.
@@ -216,9 +214,6 @@ impl Tlas {
     /// Drops the cached instances of a drawable. If an edit since the last update has taken the
     /// drawable out of its chain, that instance is missed, and the geometry is copied once.
     fn release_geometry(&mut self, drawable: NodeRef<'_>) {
-        if !self.released.insert(drawable.id()) {
-            return;
-        }
         let Ok(()) = chain::try_for_each_head::<Infallible>(drawable, &mut |head| {
             let ids = self.entries_by_head.get(head.id().key());
             for id in ids.into_iter().flatten() {

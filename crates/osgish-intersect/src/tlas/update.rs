@@ -72,7 +72,6 @@ impl Tlas {
             cached: Mutex::default(),
             unflattened: Vec::new(),
             unbounded: BTreeSet::new(),
-            released: HashSet::new(),
         };
         let mut dirty = vec![tlas.add_entry(scene.root(), None)];
         tlas.flatten(scene, &mut dirty, entry_budget);
@@ -98,7 +97,6 @@ impl Tlas {
         edits: &[Edit],
         entry_budget: usize,
     ) -> Result<(), OverBudget> {
-        self.released.clear();
         self.clear_assembly_caches();
         let mut patch = Patch {
             dirty: Vec::with_capacity(edits.len()),

@@ -2,15 +2,22 @@
 //! scene graph. Their results must match bit for bit.
 //!
 //! The test builds random graphs from many kinds of node, and repeats the comparison as it edits
-//! each graph at random.
+//! each graph at random. The edits include callbacks, poses and moved vertices. Both routes share
+//! each geometry's BVH, so queries are also compared with a scan of every triangle.
 
-use std::ops::Range;
+mod assemblies;
+mod motion;
+mod scenes;
 
 use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;
 
-use crate::{UnculledWalk, random_vector, scaling};
+use crate::brute_force::{assert_near, intersect_line, point_triangle_distance};
+use crate::{UnculledWalk, random_vector};
+use scenes::{
+    insert_ballast, integer_vector, random_edit, random_mask, random_scene, random_segment,
+};
 
 #[test]
 fn the_tlas_matches_a_graph_walk_through_random_edits() {
@@ -18,10 +25,19 @@ fn the_tlas_matches_a_graph_walk_through_random_edits() {
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let (mut scene, mut nodes) = random_scene(rng);
+        if seed % 2 == 1 {
+            let ballast = insert_ballast(&mut scene);
+            for &id in &nodes {
+                if scene.node(id).unwrap().transform().is_some() && rng.bool() {
+                    scene.link(id, ballast).unwrap();
+                }
+            }
+        }
 
         for _ in 0..40 {
             compare_segment_hits(&scene, rng, seed, &mut coverage);
             compare_all_triangles(&scene, rng, seed);
+            compare_with_brute_force(&scene, rng, seed, &mut coverage);
             compare_unloaded(&scene, &mut rng.clone(), seed, &mut coverage);
 
             let edit_limit = [4, 4, 4, 40][rng.usize(..4)];
@@ -32,6 +48,8 @@ fn the_tlas_matches_a_graph_walk_through_random_edits() {
         }
     }
     assert!(coverage.hits > 100_000, "{coverage:?}");
+    assert!(coverage.brute_force_hits > 10_000, "{coverage:?}");
+    assert!(coverage.posed_hits > 500, "{coverage:?}");
     assert!(coverage.ties > 1000, "{coverage:?}");
     assert!(coverage.unloaded > 1000, "{coverage:?}");
 }
@@ -40,6 +58,9 @@ fn the_tlas_matches_a_graph_walk_through_random_edits() {
 #[derive(Debug, Default)]
 struct Coverage {
     hits: usize,
+    brute_force_hits: usize,
+    /// The number of `brute_force_hits` that are on skinned or morphed meshes.
+    posed_hits: usize,
     /// The number of pairs of consecutive hits that have the same ratio (position along the
     /// segment) but are on different instances.
     ties: usize,
@@ -114,6 +135,53 @@ fn compare_segment_hits(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut 
     }
 }
 
+/// Asserts that a segment's hits and a closest point agree with a scan of every triangle.
+fn compare_with_brute_force(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
+    let start = Point3::from(random_vector(rng) * 6.0);
+    let direction = (random_vector(rng) - start.coords) * 2.0;
+    let query = Query::new(scene).with_eye(start);
+    let hits = query.all_hits(LineSegment::new(start, start + direction));
+    let closest = query.closest_point(start, 1e3);
+
+    let mut ratios = Vec::new();
+    let mut distance = f64::INFINITY;
+    scene.visit(Traversal::default().with_eye(start), |visit| {
+        let matrix = visit.matrix();
+        // Nothing below a singular matrix can be hit.
+        if let NodeKind::Drawable(drawable) = visit.node().kind()
+            && matrix.determinant().abs() > 1e-9
+        {
+            let geometry = drawable.geometry();
+            let is_posed = drawable.skin().is_some() || drawable.morph().is_some();
+            for indices in geometry.triangles() {
+                let [a, b, c] = indices.map(|index| geometry.vertex(index).unwrap());
+                if (b - a).cross(&(c - a)) == Vector3::zeros() {
+                    continue;
+                }
+                let corners = [a, b, c].map(|corner| matrix.transform_point(&corner));
+                distance = distance.min(point_triangle_distance(start, corners));
+                let ratio = intersect_line(corners, start, direction);
+                if let Some(ratio) = ratio.filter(|ratio| (0.0..=1.0).contains(ratio)) {
+                    ratios.push(ratio);
+                    coverage.posed_hits += usize::from(is_posed);
+                }
+            }
+        }
+        Flow::Continue
+    });
+
+    ratios.sort_by(f64::total_cmp);
+    assert_eq!(hits.len(), ratios.len(), "seed {seed}");
+    for (hit, &ratio) in hits.iter().zip(&ratios) {
+        assert_near(hit.ratio(), ratio);
+    }
+    assert_eq!(closest.is_some(), distance <= 1e3, "seed {seed}");
+    if let Some(closest) = closest {
+        assert_near(closest.distance(), distance);
+    }
+    coverage.brute_force_hits += hits.len();
+}
+
 /// Asserts that selecting with an unbounded polytope finds the same triangles that a graph walk
 /// visits.
 fn compare_all_triangles(scene: &Scene, rng: &mut Rng, seed: u64) {
@@ -164,152 +232,4 @@ fn traversal_from_eye(mask: u32, eye: Point3<f64>) -> Traversal {
         .with_mask(mask)
         .with_eye(eye)
         .with_lod_selection(LodSelection::FromEye)
-}
-
-/// Returns a random graph in which some nodes have several parents, and the ids of its nodes.
-fn random_scene(rng: &mut Rng) -> (Scene, Vec<NodeId>) {
-    let mut scene = Scene::new();
-    let mut nodes = vec![scene.root()];
-    for _ in 0..100 {
-        let parent = nodes[rng.usize(..nodes.len())];
-        let shared_child = nodes[rng.usize(..nodes.len())];
-        // The scene rejects an invalid child or a cycle, and such an attempt is skipped.
-        if let Ok(child) = scene.add(parent, random_node(rng)) {
-            nodes.push(child);
-        }
-        if rng.u8(..4) == 0 {
-            _ = scene.link(parent, shared_child);
-        }
-    }
-    (scene, nodes)
-}
-
-/// Attempts one random edit, and appends any new node to `nodes`.
-fn random_edit(
-    scene: &mut Scene,
-    nodes: &mut Vec<NodeId>,
-    rng: &mut Rng,
-) -> Result<(), SceneError> {
-    let id = nodes[rng.usize(..nodes.len())];
-    let other = nodes[rng.usize(..nodes.len())];
-    let index = rng.usize(..3);
-    let choice = rng.u8(..40);
-    let parent = scene.node(id)?.parents().last().map_or(other, NodeRef::id);
-
-    match (choice, scene.node(id)?.kind()) {
-        // These edits change the graph's structure, or affect the whole scene.
-        (0..3, _) => nodes.push(scene.add(id, random_node(rng))?),
-        (3..6, _) => scene.link(id, other)?,
-        (6, _) => scene.remove(id)?,
-        (7, _) => {
-            scene.unlink(parent, id)?;
-        }
-        (8, _) if rng.u8(..8) == 0 => scene.set_root(id)?,
-        (9, _) => *scene = scene.clone(),
-        (16, _) => scene.accept_mut(&mut Update::new(rng.f64()))?,
-        (24, _) if rng.u8(..4) == 0 => scene.remove_children(id)?,
-        (25, _) => scene.replace(id, other)?,
-        (26, _) => nodes.push(scene.insert_above(id, random_node(rng))?),
-        (27, _) => {
-            scene.replace_child(parent, id, other)?;
-        }
-
-        // These edits change one node.
-        (17..24, NodeKind::Switch(_)) => scene.node_mut(id)?.switch_mut()?.set_active_set(index),
-        (_, NodeKind::CameraNode(_)) if rng.bool() => {
-            *scene.node_mut(id)?.camera_node_mut()? = random_camera_node(rng);
-        }
-        (10..16, _) => scene.node_mut(id)?.set_mask(random_mask(rng)),
-        (_, NodeKind::Transform(_)) => {
-            *scene.node_mut(id)?.transform_mut()? = random_transform(rng)
-        }
-        (_, NodeKind::Switch(_)) => scene.node_mut(id)?.switch_mut()?.set_on(index, rng.bool()),
-        (_, NodeKind::Lod(_)) => {
-            let lod = scene.node_mut(id)?.lod_mut()?;
-            lod.set_range(index, random_lod_range(rng));
-        }
-        (_, NodeKind::Billboard(_)) => {
-            let billboard = scene.node_mut(id)?.billboard_mut()?;
-            billboard.set_position(index, integer_vector(rng, 3));
-        }
-        _ => scene.node_mut(id)?.set_geometry(random_geometry(rng))?,
-    }
-    Ok(())
-}
-
-fn random_node(rng: &mut Rng) -> Node {
-    let kind: NodeKind = match rng.u8(..22) {
-        0 => Group::new().into(),
-        1 => Geode::new().into(),
-        2 => Switch::new([(); 3].map(|()| rng.bool())).into(),
-        3 => Lod::new([(); 4].map(|()| random_lod_range(rng))).into(),
-        4 => random_billboard(rng).into(),
-        5..9 => random_transform(rng).into(),
-        14 => Switch::from_sets([(); 2].map(|()| [(); 3].map(|()| rng.bool()))).into(),
-        15 => Sequence::new([0.5, 2.0]).into(),
-        16 => Lod::paged([(); 4].map(|()| random_lod_range(rng))).into(),
-        17 => External::new("far.osgt").into(),
-        18 => random_camera_node(rng).into(),
-        _ => random_geometry(rng).into(),
-    };
-    Node::new(kind).with_mask(random_mask(rng))
-}
-
-/// Returns a random vector of integers from `-max` to `max`.
-///
-/// Integer coordinates make surfaces coincide often, which exercises the ordering of tied hits.
-fn integer_vector(rng: &mut Rng, max: i32) -> Vector3<f64> {
-    Vector3::from_fn(|_, _| f64::from(rng.i32(-max..=max)))
-}
-
-fn random_segment(rng: &mut Rng) -> LineSegment {
-    let midpoint = integer_vector(rng, 4) / 2.0;
-    let direction = integer_vector(rng, 2);
-    LineSegment::new(midpoint - direction * 3.0, midpoint + direction * 3.0)
-}
-
-fn random_geometry(rng: &mut Rng) -> Geometry {
-    let vertex_count = 3 * rng.u32(0..14);
-    let vertices: Vec<Point3<f64>> = (0..vertex_count)
-        .map(|_| integer_vector(rng, 3).into())
-        .collect();
-    Geometry::builder(vertices)
-        .with_primitives(PrimitiveMode::Triangles, 0..vertex_count)
-        .build()
-        .unwrap()
-}
-
-fn random_transform(rng: &mut Rng) -> Transform {
-    let pose = Isometry3::new(random_vector(rng), random_vector(rng) * 3.0).to_homogeneous();
-    match rng.u8(..13) {
-        0 => Transform::new(scaling(1.0, 0.0, 1.0)),
-        1 => Transform::from_translation(integer_vector(rng, 40)),
-        2..5 => Transform::new(pose * scaling(-1.5, 0.5, 1.0)),
-        5..12 => Transform::from_translation(integer_vector(rng, 1)),
-        _ => Transform::new(pose).with_frame(ReferenceFrame::Absolute),
-    }
-}
-
-/// Returns a mask with all bits set, or a random 3-bit mask one time in four.
-fn random_mask(rng: &mut Rng) -> u32 {
-    if rng.u8(..4) == 0 { rng.u32(..8) } else { !0 }
-}
-
-fn random_lod_range(rng: &mut Rng) -> Range<f64> {
-    f64::from(4 * rng.u8(..2))..f64::from(rng.u8(3..14))
-}
-
-fn random_billboard(rng: &mut Rng) -> Billboard {
-    let modes = [
-        BillboardMode::Axial,
-        BillboardMode::PointEye,
-        BillboardMode::PointWorld,
-    ];
-    let positions = [(); 2].map(|()| integer_vector(rng, 2).into());
-    Billboard::new(positions).with_mode(modes[rng.usize(..3)])
-}
-
-fn random_camera_node(rng: &mut Rng) -> CameraNode {
-    let nesting = [Nesting::Inside, Nesting::Inside, Nesting::Absolute][rng.usize(..3)];
-    CameraNode::new(nesting, random_transform(rng).matrix(), Matrix4::identity())
 }

@@ -1,17 +1,21 @@
 //! Tests that the dynamic BVH stays correct and efficient under edits.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use fearless_simd::{Level, dispatch};
 use nalgebra::{Point3, Vector3};
 
+use super::quality::total_area;
 use super::*;
-use crate::bvh::{PaddedRay, TraversalRay};
+use crate::bvh::TraversalRay;
 use crate::segment::{LineSegment, SlabRay};
 
 /// A dynamic BVH, and a plain list of the same AABBs to check it against.
 struct Cubes {
     bvh: DynamicBvh,
     aabbs: Vec<Option<BoundingBox>>,
+    changed: Vec<u32>,
     rebuild_count: usize,
 }
 
@@ -30,34 +34,42 @@ fn grid_position(item: usize) -> Point3<f64> {
 
 impl Cubes {
     fn new(aabbs: Vec<Option<BoundingBox>>) -> Self {
-        let with_ids = (0..)
-            .zip(&aabbs)
-            .filter_map(|(item, bounds)| Some((item, (*bounds)?)));
-        Self {
-            bvh: DynamicBvh::build(&with_ids.collect::<Vec<_>>()),
+        let mut cubes = Self {
+            bvh: DynamicBvh::new(),
+            changed: (0..aabbs.len() as u32).collect(),
             aabbs,
             rebuild_count: 0,
-        }
+        };
+        cubes.commit();
+        cubes.rebuild_count = 0;
+        cubes
     }
 
     fn set(&mut self, item: usize, bounds: Option<BoundingBox>) {
         self.aabbs[item] = bounds;
         match bounds {
-            Some(bounds) => {
-                dispatch!(Level::new(), simd => self.bvh.insert_or_update(simd, item, &bounds))
-            }
+            Some(_) => self.changed.push(item as u32),
             None => self.bvh.remove(item),
         }
     }
 
-    /// Commits the edits, and rebuilds the BVH if the commit calls for it.
-    fn commit(&mut self) {
-        if !self.bvh.commit() {
-            *self = Self {
-                rebuild_count: self.rebuild_count + 1,
-                ..Self::new(self.aabbs.clone())
-            };
-        }
+    /// Updates the BVH, and returns the number of AABBs that it asked for.
+    fn commit(&mut self) -> usize {
+        let old_nodes = self.bvh.nodes.as_ptr();
+        let read_count = Cell::new(0);
+        self.bvh.update(&self.changed, |item| {
+            read_count.set(read_count.get() + 1);
+            self.aabbs[item as usize]
+        });
+        self.changed.clear();
+        self.rebuild_count += usize::from(self.bvh.nodes.as_ptr() != old_nodes);
+        read_count.get()
+    }
+
+    /// Returns the ratio of the nodes' total area to that of a fresh build.
+    fn area_ratio(&self) -> f64 {
+        let area = |bvh: &DynamicBvh| total_area(&bvh.links) * bvh.extent.space.inv_scale.powi(2);
+        area(&self.bvh) / area(&Self::new(self.aabbs.clone()).bvh)
     }
 
     /// Traverses the BVH with a vertical segment through `point`, and returns the visited items in
@@ -67,11 +79,12 @@ impl Cubes {
         let items: Vec<usize> = (0..self.aabbs.len()).collect();
         let mut visited_items = Vec::new();
         dispatch!(Level::new(), simd => {
-            let ray = PaddedRay::new_clipped(simd, &self.bvh.space, &down, Vector3::zeros()).unwrap();
-            self.bvh.with_leaves(&items).traverse(simd, &TraversalRay::new(&ray), 1.0, |&item| {
-                visited_items.push(item);
-                None
-            });
+            if let Some(ray) = self.bvh.extent.padded_ray(simd, &down, 0.0) {
+                self.bvh.with_leaves(&items).traverse(simd, &TraversalRay::new(&ray), 1.0, |&item| {
+                    visited_items.push(item);
+                    None
+                });
+            }
         });
         let slab_ray = SlabRay::new(down.start, down.direction(), Vector3::zeros());
         self.bvh.outliers().traverse(&slab_ray, 1.0, |item, _| {
@@ -140,7 +153,7 @@ fn random_edits_keep_the_bvh_correct_and_its_area_low() {
         cubes.commit();
         cubes.assert_exact_at(grid_position(rng.usize(..2000)));
         if frame % 10 == 0 {
-            let ratio = cubes.bvh.total_area() / Cubes::new(cubes.aabbs.clone()).bvh.total_area();
+            let ratio = cubes.area_ratio();
             assert!(
                 ratio < 2.0,
                 "in frame {frame}, the area is {ratio} times that of a fresh build"
@@ -199,4 +212,64 @@ fn a_very_distant_item_neither_loosens_other_aabbs_nor_causes_a_rebuild() {
     cubes.assert_exact_at(grid_position(7));
     assert!(cubes.bvh.outliers().is_empty());
     assert_eq!(cubes.rebuild_count, 0);
+}
+
+#[test]
+fn a_swarm_stays_findable_and_tight_and_no_update_reads_many_items() {
+    const ITEM_COUNT: usize = 10_000;
+    const MOVES_PER_FRAME: usize = 50;
+    type Motion = fn(Point3<f64>, &mut Rng) -> Point3<f64>;
+    let motions: [(&str, Motion); 4] = [
+        ("shuffle", |_, rng| grid_position(rng.usize(..ITEM_COUNT))),
+        ("drift", |point, _| point + Vector3::x() * 700.0),
+        ("explode", |point, _| point * 3.0),
+        ("implode", |point, _| point * 0.7),
+    ];
+    for (name, motion) in motions {
+        let rng = &mut Rng::with_seed(2);
+        let mut points: Vec<Point3<f64>> = (0..ITEM_COUNT).map(grid_position).collect();
+        let mut cubes = Cubes::new(points.iter().map(|&point| cube(point, 0.05)).collect());
+        for frame in 0..1200 {
+            for number in frame * MOVES_PER_FRAME..(frame + 1) * MOVES_PER_FRAME {
+                let item = number * 7919 % ITEM_COUNT;
+                points[item] = motion(points[item], rng);
+                let is_present = rng.u8(..20) > 0;
+                cubes.set(item, cube(points[item], 0.05).filter(|_| is_present));
+            }
+            let read_count = cubes.commit();
+            assert!(read_count < 20 * MOVES_PER_FRAME, "{name}: {read_count}");
+            assert!(cubes.bvh.outlier_aabbs.len() <= 16, "{name}, frame {frame}");
+
+            let item = rng.usize(..ITEM_COUNT);
+            let visited = cubes.visited_items(points[item]);
+            let copies = visited.iter().filter(|&&other| other == item).count();
+            let expected = usize::from(cubes.aabbs[item].is_some());
+            assert_eq!(copies, expected, "{name}, frame {frame}");
+        }
+        assert!(cubes.rebuild_count > 0, "{name}");
+        assert!(cubes.area_ratio() < 2.5, "{name}: {}", cubes.area_ratio());
+    }
+}
+
+#[test]
+fn a_swarm_that_jumps_out_of_range_is_followed() {
+    let jumped = |item| grid_position(item) + Vector3::x() * 1e10;
+    let mut cubes = Cubes::new(
+        (0..1000)
+            .map(|item| cube(grid_position(item), 0.3))
+            .collect(),
+    );
+    for number in 0..4000 {
+        cubes.set(number % 1000, cube(jumped(number % 1000), 0.3));
+        if number % 20 == 19 {
+            cubes.commit();
+            assert!(
+                cubes
+                    .visited_items(jumped(number % 1000))
+                    .contains(&(number % 1000))
+            );
+        }
+    }
+    assert!(cubes.bvh.outliers().is_empty());
+    cubes.assert_exact_at(jumped(123));
 }
