@@ -225,6 +225,17 @@ impl<'a> QueryContext<'a> {
         shape: &mut SegmentShape<'_>,
         collector: &mut HitCollector<'a>,
     ) -> ControlFlow<Infallible> {
+        // The AABB that led here may be very loose. A nearly singular instance has a tolerance that
+        // reaches far beyond its AABB in the world, so cull it by that, as the graph walk does.
+        if entry.is_instance {
+            let inherited = self.tlas.parent_world_matrix(self.scene, entry);
+            let to_world = entry.head(self.scene).world_matrix(inherited);
+            let bounds = entry.bottom(self.scene).geometry_box();
+            let world_bounds = bounds.and_then(|bounds| bounds.transformed(&to_world));
+            if world_bounds.and_then(|bounds| shape.clip(&bounds)).is_none() {
+                return ControlFlow::Continue(());
+            }
+        }
         dispatch!(self.level, simd => self.intersect_entry(simd, entry, shape.segment, collector));
         shape.t_max = collector.t_max;
         ControlFlow::Continue(())

@@ -139,13 +139,15 @@ fn compare_segment_hits(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut 
 fn compare_with_brute_force(scene: &Scene, rng: &mut Rng, seed: u64, coverage: &mut Coverage) {
     let start = Point3::from(random_vector(rng) * 6.0);
     let direction = (random_vector(rng) - start.coords) * 2.0;
-    let query = Query::new(scene).with_eye(start);
+    // A billboard can turn a triangle so that it passes through the eye.
+    let eye = Point3::from(random_vector(rng) * 6.0);
+    let query = Query::new(scene).with_eye(eye);
     let hits = query.all_hits(LineSegment::new(start, start + direction));
     let closest = query.closest_point(start, 1e3);
 
     let mut ratios = Vec::new();
     let mut distance = f64::INFINITY;
-    scene.visit(Traversal::default().with_eye(start), |visit| {
+    scene.visit(Traversal::default().with_eye(eye), |visit| {
         let matrix = visit.matrix();
         // Nothing below a singular matrix can be hit.
         if let NodeKind::Drawable(drawable) = visit.node().kind()

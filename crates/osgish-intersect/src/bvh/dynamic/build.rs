@@ -44,8 +44,10 @@ impl DynamicBvh {
     /// Returns a BVH without nodes, whose space is fitted to `aabbs`. They may be only a sample of
     /// the `item_count` items.
     pub(super) fn fitted_to(aabbs: &[(u32, BoundingBox)], item_count: usize) -> Self {
-        let cluster =
-            Cluster::from_items(aabbs.iter(), |(_, bounds)| Some(Sample::from_box(bounds)));
+        // An item that covers all of space must be an outlier, even if most items do.
+        let cluster = Cluster::from_items(aabbs.iter(), |(_, bounds)| {
+            Some(Sample::from_box(bounds)).filter(|sample| sample.size.is_finite())
+        });
         let region = inlier_region(&cluster);
         let inliers = aabbs
             .iter()

@@ -18,6 +18,9 @@ use crate::bvh::{Aabb32, Bvh8Node, ChildRef, NODE_WIDTH};
 /// more only if many AABBs overlap, and then every node is about equally good.
 const MAX_SEARCH_NODES: usize = 64;
 
+/// The smallest number of children that a split leaves in a node.
+const MIN_SPLIT_CHILDREN: usize = 2;
+
 /// A child and its AABB.
 pub(super) type ChildEntry = (ChildRef, Aabb32);
 
@@ -123,8 +126,8 @@ impl DynamicBvh {
                 .get(lane)
                 .map_or(extra, |&child| (child, node.child_aabb(lane)))
         };
-        let entries = sort_for_split(array::from_fn(entry));
-        let (left, right) = entries.split_at(NODE_WIDTH / 2);
+        let (entries, left_len) = choose_split(array::from_fn(entry));
+        let (left, right) = entries.split_at(left_len);
 
         // Splitting the root adds a new root above it.
         let sibling = self.allocate_node();
@@ -198,22 +201,26 @@ fn union_areas<S: Simd>(simd: S, node: &Bvh8Node, other: Aabb32) -> f32x8<S> {
     x * (y + z) + y * z
 }
 
-/// Sorts the children by their centres along one axis, so that the list can be split in the middle.
-/// It picks the axis for which the two halves have the least total surface area.
-fn sort_for_split(entries: [ChildEntry; NODE_WIDTH + 1]) -> [ChildEntry; NODE_WIDTH + 1] {
-    let sort_along = |axis: usize| {
+/// Sorts the children by their centres along one axis, and returns them with the position at which
+/// to split the list. It picks the axis and the position with the lowest SAH cost.
+fn choose_split(entries: [ChildEntry; NODE_WIDTH + 1]) -> ([ChildEntry; NODE_WIDTH + 1], usize) {
+    let mut best = (entries, NODE_WIDTH / 2);
+    let mut best_cost = f32::INFINITY;
+    for axis in 0..3 {
         let center = |(_, bounds): &ChildEntry| bounds.doubled_center()[axis];
         let mut sorted = entries;
         sorted.sort_unstable_by(|a, b| center(a).total_cmp(&center(b)));
-        let (left, right) = sorted.split_at(NODE_WIDTH / 2);
-        let area = enclosing_aabb(left).half_area() + enclosing_aabb(right).half_area();
-        (area, sorted)
-    };
-    let (_, sorted) = (0..3)
-        .map(sort_along)
-        .min_by(|(a, _), (b, _)| a.total_cmp(b))
-        .expect("there are three axes");
-    sorted
+        for left_len in MIN_SPLIT_CHILDREN..=sorted.len() - MIN_SPLIT_CHILDREN {
+            let (left, right) = sorted.split_at(left_len);
+            let cost = |half: &[ChildEntry]| enclosing_aabb(half).half_area() * half.len() as f32;
+            let cost = cost(left) + cost(right);
+            if cost < best_cost {
+                best = (sorted, left_len);
+                best_cost = cost;
+            }
+        }
+    }
+    best
 }
 
 fn enclosing_aabb(entries: &[ChildEntry]) -> Aabb32 {

@@ -1,13 +1,20 @@
 //! Decides when edits have degraded the dynamic BVH enough for a rebuild.
 
-use std::ops::RangeInclusive;
-
 use super::{DynamicBvh, NodeLinks};
 
-/// The range in which the total area of the nodes may vary, as a multiple of the area as built. A
-/// larger area means that the nodes have become loose. A much smaller area means that the items
-/// have drawn together, so that the area as built says nothing any more.
-const AREA_RATIOS: RangeInclusive<f64> = 0.5..=1.25;
+/// The largest total area of the nodes, as a multiple of the area as built.
+const MAX_AREA_RATIO: f64 = 1.25;
+
+/// The limit that applies instead until there have been as many insertions as items. It keeps
+/// rebuilds rare, unless the BVH is decaying fast.
+const MAX_EARLY_AREA_RATIO: f64 = 1.5;
+
+/// The smallest total area. Below it, the items have drawn so far together that the area as built
+/// says nothing any more.
+const MIN_AREA_RATIO: f64 = 0.75;
+
+/// The number of nodes whose areas are measured for each insertion.
+const NODES_PER_INSERTION: usize = 4;
 
 /// A divisor in the limit on outliers, which is `2 * outliers + items / MIN_ITEMS_PER_NEW_OUTLIER`
 /// for the counts as built. If more items have left, the bulk of the scene may be moving away.
@@ -21,9 +28,8 @@ pub(super) struct Quality {
     pub(super) built_area: f64,
     pub(super) built_outliers: usize,
     built_inliers: usize,
-    /// The number of insertions left before the area is first measured. The delay lets the
-    /// insertions pay for the rebuild.
-    insertions_until_check: usize,
+    /// The number of insertions since the build.
+    insertion_count: usize,
     /// The number of nodes whose areas are in `measured_area`.
     measured_count: usize,
     measured_area: f64,
@@ -34,13 +40,12 @@ impl Quality {
     pub(super) fn start(&mut self, inlier_count: usize, outlier_count: usize) {
         self.built_inliers = inlier_count;
         self.built_outliers = outlier_count;
-        self.insertions_until_check = inlier_count;
     }
 }
 
 impl DynamicBvh {
-    /// Returns whether a rebuild is due after a batch of edits. Each insertion measures the area of
-    /// one more node, so that no batch has to visit all the nodes.
+    /// Returns whether a rebuild is due after a batch of edits. Each insertion measures the areas of
+    /// a few more nodes, so that no batch has to visit all the nodes.
     pub(super) fn check_quality(&mut self, insertion_count: usize) -> bool {
         let quality = &mut self.quality;
         let max_outliers = 2 * quality.built_outliers
@@ -48,14 +53,18 @@ impl DynamicBvh {
         quality.is_rebuild_due |= self.outlier_aabbs.len() > max_outliers
             || 2 * self.inlier_count < quality.built_inliers;
 
-        let node_count = insertion_count.saturating_sub(quality.insertions_until_check);
-        quality.insertions_until_check -= insertion_count - node_count;
+        quality.insertion_count += insertion_count;
+        let node_count = NODES_PER_INSERTION * insertion_count;
         let end = self.links.len().min(quality.measured_count + node_count);
         quality.measured_area += total_area(&self.links[quality.measured_count..end]);
         quality.measured_count = end;
         if end == self.links.len() {
-            let allowed =
-                AREA_RATIOS.start() * quality.built_area..=AREA_RATIOS.end() * quality.built_area;
+            let max_ratio = if quality.insertion_count < quality.built_inliers {
+                MAX_EARLY_AREA_RATIO
+            } else {
+                MAX_AREA_RATIO
+            };
+            let allowed = MIN_AREA_RATIO * quality.built_area..=max_ratio * quality.built_area;
             quality.is_rebuild_due |= !allowed.contains(&quality.measured_area);
             quality.measured_count = 0;
             quality.measured_area = 0.0;

@@ -33,7 +33,10 @@ fn awkward_transform(rng: &mut Rng) -> Transform {
 fn segments_at_corners(scene: &Scene, rng: &mut Rng) -> Vec<LineSegment> {
     let mut matrices = vec![Matrix4::identity()];
     scene.visit(Traversal::default(), |visit| {
-        matrices.extend(visit.node().geometry().map(|_| visit.matrix()));
+        // Much farther out, a triangle is smaller than the rounding error of its position.
+        if visit.node().geometry().is_some() && visit.matrix().amax() < 1e10 {
+            matrices.push(visit.matrix());
+        }
         Flow::Continue
     });
     let mut segments = Vec::new();
