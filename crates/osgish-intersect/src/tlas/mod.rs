@@ -51,6 +51,7 @@ mod assembly;
 mod chain;
 mod conditions;
 mod filter;
+mod flatten;
 mod hit_buffer;
 mod interleaved;
 mod nested;
@@ -177,7 +178,7 @@ impl Tlas {
     /// Returns the scene's TLAS, first building it or applying the scene's edits if necessary.
     #[inline]
     pub(crate) fn get_or_update(scene: &Scene) -> &Self {
-        let entry_budget = || update::entry_budget(scene);
+        let entry_budget = || flatten::entry_budget(scene);
         scene.cache().get_or_update(
             || Self::build(scene, entry_budget()),
             |tlas, edits| tlas.apply_edits(scene, edits, entry_budget()),

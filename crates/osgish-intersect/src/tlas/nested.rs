@@ -232,7 +232,10 @@ impl<'a> QueryContext<'a> {
             let to_world = entry.head(self.scene).world_matrix(inherited);
             let bounds = entry.bottom(self.scene).geometry_box();
             let world_bounds = bounds.and_then(|bounds| bounds.transformed(&to_world));
-            if world_bounds.and_then(|bounds| shape.clip(&bounds)).is_none() {
+            if world_bounds
+                .and_then(|bounds| shape.clip(&bounds))
+                .is_none()
+            {
                 return ControlFlow::Continue(());
             }
         }

@@ -1,4 +1,4 @@
-//! Flattens a scene graph into TLAS entries, and adds and removes entries after edits.
+//! Adds and removes TLAS entries after edits to the scene graph.
 //!
 //! An *entry* stands for one path from the root to a node, which is the entry's *head*. A *branch*
 //! entry has a child entry for each child of its head. Any other entry is a *leaf*. A leaf covers
@@ -9,33 +9,16 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::mem;
-use std::sync::{Mutex, OnceLock};
 
-use osgish_core::internal::{Edit, Link, PathKey, Serial};
-use osgish_core::{NodeId, NodeMask, NodeRef, Scene};
+use osgish_core::internal::{Edit, Link, Serial};
+use osgish_core::{NodeId, NodeMask, Scene};
 use smallvec::SmallVec;
 
-use super::{
-    Assemblies, AssemblyId, Branch, ChildPolicy, EntryId, ErrorScale, Tlas, TlasEntry, chain,
-};
-
-/// The part of the [`entry_budget`] that does not depend on the size of the scene.
-const BASE_ENTRY_BUDGET: usize = 1 << 20;
-
-/// The extra entries allowed for each node, so that a large scene with little sharing always fits.
-const ENTRY_BUDGET_PER_NODE: usize = 8;
+use super::{AssemblyId, EntryId, Tlas, TlasEntry, chain};
 
 /// The work that an incremental update may do, for each entry in the TLAS and for each edit. One
 /// unit of work is a visit to an entry or a node.
 const WORK_BUDGET_PER_ITEM: usize = 16;
-
-/// Returns the number of entries at which flattening stops.
-///
-/// A limit is needed because shared nodes multiply paths. Thirty nested groups that each link twice
-/// to the next have over 10⁹ paths.
-pub(super) fn entry_budget(scene: &Scene) -> usize {
-    BASE_ENTRY_BUDGET + ENTRY_BUDGET_PER_NODE * scene.node_count()
-}
 
 /// The error when an incremental update needs too much work or too many entries. The TLAS is then
 /// inconsistent, and must be rebuilt.
@@ -61,24 +44,6 @@ impl Patch {
 }
 
 impl Tlas {
-    /// Builds a scene's TLAS from scratch.
-    pub(super) fn build(scene: &Scene, entry_budget: usize) -> Self {
-        let mut tlas = Self {
-            entries: Vec::new(),
-            free_list: Vec::new(),
-            entries_by_head: slotmap::SecondaryMap::new(),
-            assemblies: Assemblies::new(),
-            with_outliers: BTreeSet::new(),
-            cached: Mutex::default(),
-            unflattened: Vec::new(),
-            unbounded: BTreeSet::new(),
-        };
-        let mut dirty = vec![tlas.add_entry(scene.root(), None)];
-        tlas.flatten(scene, &mut dirty, entry_budget);
-        tlas.refit(scene, dirty);
-        tlas
-    }
-
     /// Brings the TLAS up to date with a journal of edits. Rebuilds the TLAS if an incremental
     /// update exceeds its budget.
     pub(super) fn apply_edits(&mut self, scene: &Scene, edits: &[Edit], entry_budget: usize) {
@@ -164,11 +129,6 @@ impl Tlas {
         self.add_conditions(masked);
         self.refit(scene, patch.dirty);
         Ok(())
-    }
-
-    /// Returns the number of entries in use.
-    fn entry_count(&self) -> usize {
-        self.entries.len() - self.free_list.len()
     }
 
     /// Marks as dirty each leaf entry whose chain may include `node`.
@@ -290,129 +250,11 @@ impl Tlas {
             }
         }
     }
-
-    /// Flattens the subgraph at each entry in `queue`, breadth first, and appends the new entries
-    /// to `queue`.
-    fn flatten(&mut self, scene: &Scene, queue: &mut Vec<EntryId>, entry_budget: usize) {
-        let mut next = 0;
-        while let Some(&id) = queue.get(next) {
-            next += 1;
-            let head = self[id].head(scene);
-            let mut path_key = self.path_to_head(scene, &self[id]);
-            if head.may_be_unbounded() {
-                self.unbounded.insert(id);
-            } else {
-                self.unbounded.remove(&id);
-            }
-
-            self[id].is_instance = false;
-            if head.is_unloaded() {
-                // The head refers to a file that is not loaded. The entry stays a leaf, and its
-                // AABB comes from the bound that the head declares.
-            } else if self.parent_policy(&self[id]).has_child_matrices && !chain::is_drawable(head)
-            {
-                // The parent is a billboard. The world matrices in this subgraph therefore depend
-                // on the eye, and cannot be stored.
-                self.unflattened.push(id);
-            } else if chain::nodes(head).any(chain::is_drawable) {
-                // The entry stays a leaf, and covers the chain down to the drawable.
-                for (link, _) in chain::links(head) {
-                    path_key.push(scene, link);
-                }
-                self[id].is_instance = !self.parent_policy(&self[id]).has_child_matrices;
-            } else if self.has_room_for_children(head, entry_budget) {
-                // The entry becomes a branch. `refit` fills in its matrix.
-                self.remove_item(id);
-                self[id].branch = Some(Box::new(Branch {
-                    child_policy: ChildPolicy::from_node(head),
-                    children: Default::default(),
-                    owned: None,
-                    matrix: Default::default(),
-                    error_scale: ErrorScale::IDENTITY,
-                    world_matrix: OnceLock::new(),
-                }));
-                let links = head.child_links().iter();
-                queue.extend(links.map(|link| self.add_child(id, link)));
-            } else {
-                self.unflattened.push(id);
-            }
-
-            self[id].path_key = path_key;
-            self.init_condition(scene, id);
-        }
-    }
-
-    /// Returns the path from the root to an entry's head.
-    #[inline]
-    fn path_to_head(&self, scene: &Scene, entry: &TlasEntry) -> PathKey {
-        let Some(parent) = entry.parent else {
-            return PathKey::new(entry.head);
-        };
-        let link = Link {
-            to: entry.head,
-            serial: parent.serial,
-        };
-        let mut path_key = self[parent.to].path_key.clone();
-        path_key.push(scene, link);
-        path_key
-    }
-
-    /// Returns whether the budget allows an entry for each of a node's children.
-    ///
-    /// The budget is doubled for a subgraph with unbounded content (content outside its node's
-    /// AABB). A camera node, such as a HUD, counts as unbounded content. It needs the extra room
-    /// because picking can find a camera node only if that node has its own entry.
-    fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
-        let new_count = self.entry_count() + node.children().len();
-        new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())
-    }
-
-    /// Adds an entry below a branch entry, for a link from the branch's head.
-    fn add_child(&mut self, parent: EntryId, Link { to, serial }: Link<NodeId>) -> EntryId {
-        let child = self.add_entry(to, Some(Link { to: parent, serial }));
-        let branch = self[parent].branch_mut();
-        branch.children.push(child, serial);
-        child
-    }
-
-    /// Adds a dirty leaf entry, reusing a free entry if there is one.
-    #[inline]
-    fn add_entry(&mut self, head: NodeId, parent: Option<Link<EntryId>>) -> EntryId {
-        let id = self
-            .free_list
-            .pop()
-            .unwrap_or(EntryId::from_index(self.entries.len()));
-        let head_list = self
-            .entries_by_head
-            .entry(head.key())
-            .expect("a new entry's head is in the scene")
-            .or_default();
-        let entry = TlasEntry {
-            instance: OnceLock::new(),
-            branch: None,
-            is_instance: false,
-            path_key: PathKey::new(head),
-            nearest_condition: None,
-            head,
-            parent,
-            index_in_head_list: head_list.len() as u32,
-            assembly: AssemblyId::WORLD,
-            item: id.index() as u32,
-            is_dirty: true,
-        };
-
-        match self.entries.get_mut(id.index()) {
-            Some(free_entry) => *free_entry = entry,
-            None => self.entries.push(entry),
-        }
-        head_list.push(id);
-        id
-    }
 }
 
 /// Returns further edits that remove and restore each link whose entries need new path keys.
 ///
-/// A [`PathKey`] does not store a link that is its child's oldest. A replacement can give that
+/// A `PathKey` does not store a link that is its child's oldest. A replacement can give that
 /// child a still older link. The keys through the link that was the oldest must then store it.
 fn relinks_for_path_keys(scene: &Scene, edits: &[Edit]) -> Vec<Edit> {
     let new_links = edits.iter().filter_map(|edit| match *edit {

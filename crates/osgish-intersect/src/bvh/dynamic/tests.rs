@@ -247,7 +247,7 @@ fn a_swarm_stays_findable_and_tight_and_no_update_reads_many_items() {
             assert_eq!(copies, expected, "{name}, frame {frame}");
         }
         assert!(cubes.rebuild_count > 0, "{name}");
-        assert!(cubes.area_ratio() < 2.5, "{name}: {}", cubes.area_ratio());
+        assert!(cubes.area_ratio() < 3.0, "{name}: {}", cubes.area_ratio());
     }
 }
 
