@@ -4,7 +4,7 @@
 //! `benches/peers/run.py --library` runs this program, with these arguments:
 //!
 //! ```text
-//! peer NAME FILE.scene (nearest|any|all|moving|linking COUNT SEGMENTS.csv)...
+//! peer NAME FILE.scene (nearest|any|all|moving|linking|deforming|digging COUNT SEGMENTS.csv)...
 //! ```
 //!
 //! Each triple of a mode, a count and a file is one *job*. The program builds the scene once. Then
@@ -20,7 +20,8 @@ use std::time::Instant;
 
 use cpu_time::ProcessTime;
 use osgish::{
-    Geode, Geometry, Group, Hit, LineSegment, Matrix4, NodeId, Query, Scene, Transform, Vector3,
+    Geode, Geometry, Group, Hit, LineSegment, Matrix4, NodeId, Point3, Query, Scene, Transform,
+    Vector3,
 };
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
@@ -29,6 +30,11 @@ const SEGMENTS_PER_FRAME: usize = 3;
 /// The difference in index between one edited instance and the next. A prime number scatters the
 /// edits over the whole scene.
 const EDIT_STRIDE: usize = 7919;
+
+const SEGMENTS_PER_DEFORMATION: usize = 100;
+/// The side of the square that one frame digs, in vertices, and how far the square sinks.
+const PIT_SIDE: u32 = 16;
+const PIT_DEPTH: f32 = 1.0 / 64.0;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().collect();
@@ -45,7 +51,7 @@ fn main() -> Result<()> {
     let file = file.map_err(|error| format!("{scene_path}: {error}"))?;
     let bytes_before = resident_bytes();
     let (built, build_s, build_cpu_s) = timed(|| file.build());
-    let (mut scene, instances) = built?;
+    let (mut scene, parts) = built?;
     let bytes = resident_bytes().saturating_sub(bytes_before);
 
     // Run the jobs.
@@ -54,7 +60,7 @@ fn main() -> Result<()> {
             .take(count.parse()?)
             .collect::<Result<_, _>>()?;
         let (sums, query_s, query_cpu_s) =
-            timed(|| run_job(mode, &mut scene, &instances, &segments));
+            timed(|| run_job(mode, &mut scene, &file, &parts, &segments));
         let Checksums {
             hits,
             ratio,
@@ -75,17 +81,14 @@ fn main() -> Result<()> {
 fn run_job(
     mode: &str,
     scene: &mut Scene,
-    instances: &Instances,
+    file: &SceneFile,
+    parts: &Parts,
     segments: &[LineSegment],
 ) -> Result<Checksums> {
     let query = Query::new(scene);
     let mut sums = Checksums::default();
     match mode {
-        "nearest" => {
-            for &segment in segments {
-                sums.add(query.nearest_hit(segment).as_slice());
-            }
-        }
+        "nearest" => sums.add_nearest_hits(scene, segments),
         "any" => {
             for &segment in segments {
                 sums.add(query.any_hit(segment).as_slice());
@@ -96,8 +99,10 @@ fn run_job(
                 sums.add(&query.all_hits(segment));
             }
         }
-        "moving" => return run_frames(Edit::Move, scene, instances, segments),
-        "linking" => return run_frames(Edit::Relink, scene, instances, segments),
+        "moving" => return run_frames(Edit::Move, scene, &parts.instances, segments),
+        "linking" => return run_frames(Edit::Relink, scene, &parts.instances, segments),
+        "deforming" => return deform(scene, parts.drawables[0], &file.meshes[0], segments),
+        "digging" => return dig(scene, parts.drawables[0], &file.meshes[0], segments),
         _ => return Err(format!("unknown job {mode}").into()),
     }
     Ok(sums)
@@ -155,10 +160,70 @@ fn run_frames(
             }
         }
 
-        let query = Query::new(scene);
-        for &segment in frame_segments {
-            sums.add(query.nearest_hit(segment).as_slice());
+        sums.add_nearest_hits(scene, frame_segments);
+    }
+    Ok(sums)
+}
+
+/// Simulates frames, each of which moves every vertex of a mesh away from its `rest` position and
+/// then runs 100 nearest-hit queries.
+fn deform(
+    scene: &mut Scene,
+    drawable: NodeId,
+    rest: &MeshRecord,
+    segments: &[LineSegment],
+) -> Result<Checksums> {
+    let mut sums = Checksums::default();
+    for (frame, frame_segments) in segments.chunks_exact(SEGMENTS_PER_DEFORMATION).enumerate() {
+        let sway = 0.004 * ((frame % 16) as f64 - 8.0);
+        let vertices = rest.vertices.iter().map(|vertex| {
+            let [x, y, z] = vertex.map(f64::from);
+            // The peers' vertices are `f32`.
+            [x, y, f64::from((z + sway * x * y) as f32)]
+        });
+        scene
+            .node_mut(drawable)?
+            .geometry_mut()?
+            .set_vertices(vertices)?;
+        sums.add_nearest_hits(scene, frame_segments);
+    }
+    Ok(sums)
+}
+
+/// Simulates frames, each of which lowers a small square of a square `grid` around the start of the
+/// frame's first segment, and then runs three nearest-hit queries.
+fn dig(
+    scene: &mut Scene,
+    drawable: NodeId,
+    grid: &MeshRecord,
+    segments: &[LineSegment],
+) -> Result<Checksums> {
+    let side = grid.vertices.len().isqrt() as u32;
+    let least = f64::from(grid.vertices[0][0]);
+    let pitch = f64::from(grid.vertices[1][0]) - least;
+    let pit_around = |coordinate: f64| {
+        let cell = ((coordinate - least) / pitch) as u32;
+        let first = cell.saturating_sub(PIT_SIDE / 2 - 1).min(side - PIT_SIDE);
+        first..first + PIT_SIDE
+    };
+
+    let mut sums = Checksums::default();
+    for frame_segments in segments.chunks_exact(SEGMENTS_PER_FRAME) {
+        let center = frame_segments[0].start;
+        let geometry = scene.node_mut(drawable)?.geometry_mut()?;
+        let mut moves = Vec::new();
+        for row in pit_around(center.y) {
+            for column in pit_around(center.x) {
+                let index = row * side + column;
+                let vertex = geometry
+                    .vertex(index)
+                    .ok_or("the mesh is not a square grid")?;
+                let z = vertex.z as f32 - PIT_DEPTH;
+                moves.push((index, Point3::new(vertex.x, vertex.y, z.into())));
+            }
         }
+        geometry.move_vertices(moves)?;
+        sums.add_nearest_hits(scene, frame_segments);
     }
     Ok(sums)
 }
@@ -179,6 +244,13 @@ struct NodeRecord {
     parent: Option<usize>,
     mesh: Option<usize>,
     matrix: Option<Matrix4<f64>>,
+}
+
+/// The nodes that the jobs edit.
+struct Parts {
+    /// The drawable of each mesh.
+    drawables: Vec<NodeId>,
+    instances: Instances,
 }
 
 /// The transforms that have a mesh as their child. The three lists are parallel.
@@ -209,16 +281,15 @@ impl SceneFile {
     }
 
     /// Builds the scene and all its BVHs. As in OSG, the instances of a mesh share one geode.
-    fn build(&self) -> Result<(Scene, Instances)> {
+    fn build(&self) -> Result<(Scene, Parts)> {
         let mut scene = Scene::new();
         let mut geodes = Vec::new();
+        let mut drawables = Vec::new();
         for mesh in &self.meshes {
             let vertices = mesh.vertices.iter().map(|vertex| vertex.map(f64::from));
             let geode = scene.insert(Geode::new());
-            scene.add(
-                geode,
-                Geometry::new(vertices, mesh.triangles.iter().copied())?,
-            )?;
+            let geometry = Geometry::new(vertices, mesh.triangles.iter().copied())?;
+            drawables.push(scene.add(geode, geometry)?);
             geodes.push(geode);
         }
 
@@ -242,7 +313,13 @@ impl SceneFile {
         }
 
         Query::new(&scene).prepare();
-        Ok((scene, instances))
+        Ok((
+            scene,
+            Parts {
+                drawables,
+                instances,
+            },
+        ))
     }
 }
 
@@ -303,6 +380,13 @@ struct Checksums {
 }
 
 impl Checksums {
+    fn add_nearest_hits(&mut self, scene: &Scene, segments: &[LineSegment]) {
+        let query = Query::new(scene);
+        for &segment in segments {
+            self.add(query.nearest_hit(segment).as_slice());
+        }
+    }
+
     fn add(&mut self, hits: &[Hit]) {
         for hit in hits {
             self.hits += 1;

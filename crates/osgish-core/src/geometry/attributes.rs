@@ -37,11 +37,25 @@ impl<const N: usize> Attribute<N> {
         Some(self.values()?.get(vertex as usize)?.map(f64::from))
     }
 
+    /// Replaces some vertices' values, if the array is present. A shared array is copied first.
+    pub(super) fn set(&mut self, changes: Vec<(u32, [f64; N])>) {
+        if let Some(numbers) = &mut self.0 {
+            let (values, _) = Arc::make_mut(numbers).as_chunks_mut();
+            for (vertex, value) in changes {
+                values[vertex as usize] = value.map(|x| x as f32);
+            }
+        }
+    }
+
     fn values(&self) -> Option<&[[f32; N]]> {
         Some(self.0.as_ref()?.as_chunks().0)
     }
 
-    fn check(&self, attribute: &'static str, vertex_count: usize) -> Result<(), GeometryError> {
+    pub(super) fn check(
+        &self,
+        attribute: &'static str,
+        vertex_count: usize,
+    ) -> Result<(), GeometryError> {
         let Some(values) = self.values() else {
             return Ok(());
         };

@@ -24,9 +24,21 @@ use crate::error::GeometryError;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GeometryBuilder {
-    pub(super) vertices: Vertices,
-    pub(super) primitives: Primitives,
-    pub(super) attributes: Attributes,
+    vertices: Vertices,
+    primitives: Primitives,
+    attributes: Attributes,
+}
+
+impl Geometry {
+    /// Returns a builder that starts with this geometry's vertices, primitives, normals, UVs and
+    /// colours.
+    pub fn to_builder(&self) -> GeometryBuilder {
+        GeometryBuilder {
+            vertices: self.0.vertices.clone(),
+            primitives: self.0.primitives.clone(),
+            attributes: self.0.attributes.clone(),
+        }
+    }
 }
 
 impl GeometryBuilder {

@@ -1,13 +1,39 @@
-//! The copy-on-write edits that deform a [`Geometry`].
+//! The copy-on-write edits that move a [`Geometry`]'s vertices.
+//!
+//! An edit updates the vertices and the AABB at once. Everything else that depends on the vertices
+//! is updated when it is next needed (see `cache.rs`).
 
-use nalgebra::{Point3, Vector3};
+use std::sync::Arc;
 
-use super::attributes::Attribute;
-use super::{Geometry, Vertices};
+use nalgebra::Point3;
+
+use super::adjacency::Adjacency;
+use super::box_tree::BoxTree;
+use super::cache::Derived;
+use super::moved::MovedVertices;
+use super::outliers::{InlierTrees, RegionTree};
+use super::vertices::is_in_range;
+use super::{Geometry, Mesh, Vertices};
 use crate::error::GeometryError;
+use crate::math::BoundingBox;
+
+/// The data that lets an edit cost only what it touches. A geometry gets it at its first edit.
+#[derive(Clone)]
+pub(super) struct EditState {
+    pub(super) adjacency: Arc<Adjacency>,
+    /// The AABBs of the used vertices. The first edit that moves only some vertices builds this.
+    vertex_tree: Option<BoxTree>,
+    /// The vertices that have moved since [`Geometry::recompute_normals`] made the normals.
+    pub(super) moved_since_normals: MovedVertices,
+    pub(super) region_tree: Derived<RegionTree>,
+    pub(super) inlier_trees: Derived<InlierTrees>,
+}
 
 impl Geometry {
     /// Gives every vertex a new position. The primitives, normals, UVs and colours are unchanged.
+    ///
+    /// The next query refits the BVH, which is far quicker than building it. The BVH is rebuilt
+    /// only when the mesh has changed so much that the refitted tree would be slow.
     ///
     /// # Errors
     /// Fails, and changes nothing, if there is not exactly one position for each vertex, or if a
@@ -17,18 +43,35 @@ impl Geometry {
         &mut self,
         vertices: impl IntoIterator<Item = impl Into<Point3<f64>>>,
     ) -> Result<(), GeometryError> {
-        let vertices = Vertices::new(vertices);
         let expected = self.0.vertices.len();
+        let vertices = Vertices::new(vertices.into_iter().take(expected + 1));
         if vertices.len() != expected {
             return Err(GeometryError::WrongVertexCount { expected });
         }
-        let primitives = self.0.primitives.clone();
-        *self = Self::from_parts(vertices, primitives, self.0.attributes.clone())?;
+        vertices.check()?;
+
+        let mesh = Arc::make_mut(&mut self.0);
+        mesh.vertices = vertices;
+        mesh.update_after(&MovedVertices::All);
         Ok(())
     }
 
     /// Moves some vertices, each given by its index and its new position. If an index is repeated,
     /// its last position counts.
+    ///
+    /// The edit and the next query take time in proportion to the number of moved vertices, not to
+    /// the size of the mesh. There are two exceptions. The first edit builds a map from vertices to
+    /// triangles. And if the geometry has a clone, the edit copies the vertices and the BVH.
+    ///
+    /// ```
+    /// # use osgish_core::HeightField;
+    /// let mut ground = HeightField::new(3, [0.0; 9]).build()?;
+    /// let flat = ground.clone();
+    /// ground.move_vertices([(4, [1.0, 1.0, -2.0])])?;
+    /// assert_eq!(ground.bounding_box().unwrap().min.z, -2.0);
+    /// assert_eq!(flat.bounding_box().unwrap().min.z, 0.0);
+    /// # Ok::<(), osgish_core::GeometryError>(())
+    /// ```
     ///
     /// # Errors
     /// Fails, and changes nothing, if an index is out of range, or if a coordinate is not finite or
@@ -37,46 +80,76 @@ impl Geometry {
         &mut self,
         moves: impl IntoIterator<Item = (u32, impl Into<Point3<f64>>)>,
     ) -> Result<(), GeometryError> {
-        let mut vertices: Vec<Point3<f64>> = self.vertices().collect();
-        let vertex_count = vertices.len();
+        let vertex_count = self.0.vertices.len();
+        let mut indices = Vec::new();
+        let mut positions = Vec::new();
         for (index, position) in moves {
-            let out_of_range = GeometryError::IndexOutOfRange {
-                index,
-                vertex_count,
-            };
-            *vertices.get_mut(index as usize).ok_or(out_of_range)? = position.into();
+            if index as usize >= vertex_count {
+                return Err(GeometryError::IndexOutOfRange {
+                    index,
+                    vertex_count,
+                });
+            }
+            let position: Point3<f64> = position.into();
+            if !position.iter().all(|&x| is_in_range(x)) {
+                let index = index as usize;
+                return Err(GeometryError::BadVertex { index });
+            }
+            indices.push(index);
+            positions.push(position);
         }
-        self.set_vertices(vertices)
-    }
+        if indices.is_empty() {
+            return Ok(());
+        }
 
-    /// Gives every vertex a new shading normal.
-    ///
-    /// # Errors
-    /// Fails, and changes nothing, if there is not exactly one finite normal for each vertex.
-    #[doc(alias = "setNormalArray")]
-    pub fn set_normals(
-        &mut self,
-        normals: impl IntoIterator<Item = impl Into<Vector3<f64>>>,
-    ) -> Result<(), GeometryError> {
-        *self = self.to_builder().with_normals(normals).build()?;
+        let mesh = Arc::make_mut(&mut self.0);
+        mesh.vertices.set(&indices, &positions);
+        mesh.update_after(&MovedVertices::Few(indices));
         Ok(())
     }
+}
 
-    /// Replaces the normals with smooth normals that are computed from the triangles.
-    #[doc(alias = "SmoothingVisitor")]
-    pub fn recompute_normals(&mut self) {
-        let mut sums = vec![Vector3::zeros(); self.0.vertices.len()];
-        for (triangle, indices) in self.triangles().enumerate() {
-            let [a, b, c] = self.corners_of(triangle as u32);
-            for index in indices {
-                sums[index as usize] += (b - a).cross(&(c - a));
-            }
+impl Mesh {
+    /// Updates the AABB after some vertices have moved, and marks the derived data as outdated.
+    fn update_after(&mut self, moved: &MovedVertices) {
+        let vertices = &self.vertices;
+        let count = vertices.len();
+        let edits = self
+            .edits
+            .get_or_insert_with(|| EditState::new(Adjacency::new(&self.primitives, count)));
+
+        let vertex_box = |index: u32| {
+            let position = vertices.get(index as usize);
+            BoundingBox::around([position]).filter(|_| edits.adjacency.uses(index))
+        };
+        match (moved, &mut edits.vertex_tree) {
+            (MovedVertices::Few(indices), Some(tree)) => tree.update(indices, vertex_box),
+            (MovedVertices::Few(_), tree) => *tree = Some(BoxTree::build(count, vertex_box)),
+            (MovedVertices::All, tree) => *tree = None,
         }
-        let unit = |sum: Vector3<f64>| sum.try_normalize(0.0).unwrap_or_default().into();
-        let mut attributes = self.0.attributes.clone();
-        attributes.normals = Attribute::new(sums.into_iter().map(unit));
-        let primitives = self.0.primitives.clone();
-        *self = Self::from_parts(self.0.vertices.clone(), primitives, attributes)
-            .expect("unit normals are finite");
+        self.bounding_box = match &edits.vertex_tree {
+            Some(tree) => tree.bounds(),
+            None if edits.adjacency.uses_all_vertices() => vertices.bounding_box(),
+            None => BoundingBox::union_of((0..count).map(|index| vertex_box(index as u32))),
+        };
+
+        self.inlier_box.take();
+        self.cache.0.note(moved, count);
+        self.grid_cache.0.note(moved, count);
+        edits.region_tree.note(moved, count);
+        edits.inlier_trees.note(moved, count);
+        edits.moved_since_normals.add(moved, count);
+    }
+}
+
+impl EditState {
+    pub(super) fn new(adjacency: Adjacency) -> Box<Self> {
+        Box::new(Self {
+            adjacency: Arc::new(adjacency),
+            vertex_tree: None,
+            moved_since_normals: MovedVertices::All,
+            region_tree: Derived::default(),
+            inlier_trees: Derived::default(),
+        })
     }
 }

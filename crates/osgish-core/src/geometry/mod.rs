@@ -1,16 +1,21 @@
-//! [`Geometry`], a shared handle to an immutable mesh. [`GeometryBuilder`], [`Shape`] and
+//! [`Geometry`], a shared handle to a copy-on-write mesh. [`GeometryBuilder`], [`Shape`] and
 //! [`HeightField`] build geometries.
 
+mod adjacency;
 mod attributes;
+mod box_tree;
 mod builder;
 mod cache;
 mod edit;
 mod height_field;
 mod indices;
+mod moved;
+mod normals;
 mod outliers;
 mod primitive;
 mod shape;
 mod vertices;
+mod weak;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -21,25 +26,28 @@ use nalgebra::{Point2, Point3, Vector3};
 use attributes::Attributes;
 pub use builder::GeometryBuilder;
 pub use cache::GeometryCache;
+use edit::EditState;
 pub use height_field::HeightField;
 pub use indices::Indices;
+pub use moved::{MovedVertices, sorted_set};
 use primitive::Primitives;
 pub use primitive::{PrimitiveKind, PrimitiveMode};
 pub use shape::{Shape, ShapeParts};
 use vertices::Vertices;
+pub use weak::WeakGeometry;
 
 use crate::error::GeometryError;
 use crate::math::BoundingBox;
 
-/// A validated, immutable mesh of triangles, lines and points. Cloning is cheap, because clones
-/// share the data.
+/// A validated mesh of triangles, lines and points. Cloning is cheap, because clones share the
+/// data. They also share one BVH, in every scene.
 ///
-/// To change a drawable's mesh, build a new geometry and call
-/// [`NodeMut::set_geometry`](crate::NodeMut::set_geometry). Because a geometry never changes, its
-/// BVH is built once and is shared by every clone in every scene.
+/// To deform a drawable's mesh, get it from [`NodeMut::geometry_mut`](crate::NodeMut::geometry_mut)
+/// and call [`set_vertices`](Self::set_vertices) or [`move_vertices`](Self::move_vertices). Edits
+/// are copy-on-write: they work in place if the geometry has no clone, and a clone never sees them.
 ///
-/// Equality and hashing go by identity: a geometry equals only its clones. A renderer can therefore
-/// use a geometry as the key for its GPU buffers.
+/// Equality and hashing go by identity: a geometry equals only its clones, and only until either is
+/// edited. A renderer can therefore use a clone as the key for its GPU buffers.
 ///
 /// ```
 /// # use osgish_core::Geometry;
@@ -52,6 +60,7 @@ use crate::math::BoundingBox;
 pub struct Geometry(Arc<Mesh>);
 
 /// The data that the clones of a [`Geometry`] share.
+#[derive(Clone)]
 struct Mesh {
     vertices: Vertices,
     primitives: Primitives,
@@ -59,6 +68,8 @@ struct Mesh {
     bounding_box: Option<BoundingBox>,
     inlier_box: OnceLock<Option<BoundingBox>>,
     cache: GeometryCache,
+    grid_cache: GeometryCache,
+    edits: Option<Box<EditState>>,
 }
 
 impl Geometry {
@@ -82,18 +93,9 @@ impl Geometry {
         GeometryBuilder::new(Vertices::new(vertices))
     }
 
-    /// Returns a builder that starts with this geometry's vertices, primitives, normals, UVs and
-    /// colours.
-    pub fn to_builder(&self) -> GeometryBuilder {
-        GeometryBuilder {
-            vertices: self.0.vertices.clone(),
-            primitives: self.0.primitives.clone(),
-            attributes: self.0.attributes.clone(),
-        }
-    }
-
     /// Returns a copy in which each vertex is replaced by `moved(vertex)`. The primitives, normals,
-    /// UVs and colours are unchanged.
+    /// UVs and colours are unchanged. If this geometry has a BVH, the copy refits that BVH instead
+    /// of building its own.
     ///
     /// # Errors
     /// Fails if a new vertex is not finite or is beyond ±3.4e38.
@@ -101,12 +103,9 @@ impl Geometry {
         &self,
         moved: impl FnMut(Point3<f64>) -> Point3<f64>,
     ) -> Result<Self, GeometryError> {
-        let vertices = Vertices::new(self.vertices().map(moved));
-        Self::from_parts(
-            vertices,
-            self.0.primitives.clone(),
-            self.0.attributes.clone(),
-        )
+        let mut copy = self.clone();
+        copy.set_vertices(self.vertices().map(moved))?;
+        Ok(copy)
     }
 
     /// Returns all the vertices, at the full precision with which they were given.
@@ -198,10 +197,7 @@ impl Geometry {
         mut primitives: Primitives,
         attributes: Attributes,
     ) -> Result<Self, GeometryError> {
-        let in_range = |point: Point3<f64>| point.iter().all(|x| x.abs() <= f32::MAX.into());
-        if let Some(index) = vertices.iter().position(|point| !in_range(point)) {
-            return Err(GeometryError::BadVertex { index });
-        }
+        vertices.check()?;
 
         let count =
             primitives.corners.count() / 3 + primitives.lines.len() + primitives.points.len();
@@ -227,6 +223,8 @@ impl Geometry {
             bounding_box,
             inlier_box: OnceLock::new(),
             cache: GeometryCache::default(),
+            grid_cache: GeometryCache::default(),
+            edits: None,
         })))
     }
 }
@@ -282,16 +280,15 @@ impl Geometry {
         vertices + attributes + corners + lines + points
     }
 
-    /// Returns whether no other clone of this geometry exists. A cache that is keyed by this handle
-    /// can then drop its entry.
-    pub fn is_last_handle(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
-    }
-
     /// Returns the cache that holds the geometry's BLAS (the BVH over its primitives).
     #[inline]
     pub fn cache(&self) -> &GeometryCache {
         &self.0.cache
+    }
+
+    /// Returns the cache that holds the geometry's heights, if it is an elevation grid.
+    pub fn grid_cache(&self) -> &GeometryCache {
+        &self.0.grid_cache
     }
 }
 

@@ -4,7 +4,9 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::{Geometry, PrimitiveKind};
+use super::adjacency::Adjacency;
+use super::box_tree::BoxTree;
+use super::{Geometry, MovedVertices, PrimitiveKind};
 use crate::math::{BoundingBox, Cluster, Sample, precise_normal};
 
 /// The number of primitives that [`Geometry::cluster`] samples in its quick test for compactness.
@@ -13,6 +15,23 @@ const QUICK_SAMPLES: usize = 4;
 /// A threshold for the ratio of a triangle's longest edge to its shortest edge. Above this ratio,
 /// the ordinary cross product of two edges can round to zero.
 const MAX_EDGE_RATIO: f64 = (1_u64 << 40) as f64;
+
+/// The AABBs of an edited geometry's used vertices that lie within a region.
+///
+/// A region comes from a [`Cluster`], which is made of medians. Few edits change it.
+#[derive(Clone)]
+pub(super) struct RegionTree {
+    region: BoundingBox,
+    vertices: BoxTree,
+}
+
+/// The AABBs that make up the inlier box of an edited geometry that has outliers.
+#[derive(Clone)]
+pub(super) struct InlierTrees {
+    cluster: Cluster,
+    near_vertices: RegionTree,
+    wide_triangles: BoxTree,
+}
 
 #[doc(hidden)]
 impl Geometry {
@@ -34,6 +53,13 @@ impl Geometry {
 
     /// Returns the AABB of the vertices that belong to a primitive and lie within `region`.
     pub fn box_within(&self, region: &BoundingBox) -> Option<BoundingBox> {
+        if let Some(edits) = &self.0.edits {
+            let update = |stale| RegionTree::update(stale, self, &edits.adjacency, *region);
+            let tree = edits.region_tree.get_or_update(update);
+            if tree.region == *region {
+                return tree.vertices.bounds();
+            }
+        }
         let vertices = self.0.primitives.indices();
         let vertices = vertices.map(|index| self.0.vertices.get(index as usize));
         BoundingBox::around(vertices.filter(|&vertex| region.contains(vertex)))
@@ -53,23 +79,35 @@ impl Geometry {
             return Some(bounds);
         };
 
-        // Everything inside `region` is an inlier. A triangle can extend beyond the region for two
-        // reasons. A triangle with a stray corner is long and thin. A triangle that is just large,
-        // as in a ground plane, is wide as well as long. Count the wide triangles as inliers.
+        // The inliers are the vertices inside the cluster's region, and the wide triangles.
+        let parts = match &self.0.edits {
+            Some(edits) => {
+                let update = |stale| InlierTrees::update(stale, self, &edits.adjacency, cluster);
+                let trees = edits.inlier_trees.get_or_update(update);
+                [&trees.wide_triangles, &trees.near_vertices.vertices].map(BoxTree::bounds)
+            }
+            None => {
+                let triangles = 0..self.triangle_count() as u32;
+                let wide = triangles.map(|index| self.wide_triangle_box(index, &cluster));
+                let near = self.box_within(&cluster.region_for(0.0));
+                [BoundingBox::union_of(wide), near]
+            }
+        };
+        BoundingBox::union_of(parts).or(Some(bounds))
+    }
+
+    /// Returns the AABB of a triangle that is an inlier although it leaves the cluster's region.
+    ///
+    /// A triangle can extend beyond the region for two reasons. A triangle with a stray corner is
+    /// long and thin. A triangle that is just large, as in a ground plane, is wide as well as long.
+    #[inline]
+    fn wide_triangle_box(&self, triangle: u32, cluster: &Cluster) -> Option<BoundingBox> {
+        let corners = self.corners_of(triangle);
         let region = cluster.region_for(0.0);
-        let wide_triangles = (0..self.triangle_count() as u32).filter_map(|index| {
-            let corners = self.corners_of(index);
-            let aabb = BoundingBox::around(corners).filter(|aabb| !region.contains_box(aabb))?;
-            let width = precise_normal(&corners).amax() / (2.0 * aabb.half_size().max());
-            cluster
-                .region_for(width)
-                .contains_box(&aabb)
-                .then_some(aabb)
-        });
-        wide_triangles
-            .chain(self.box_within(&region))
-            .reduce(BoundingBox::union)
-            .or(Some(bounds))
+        let aabb = BoundingBox::around(corners).filter(|aabb| !region.contains_box(aabb))?;
+        let width = precise_normal(&corners).amax() / (2.0 * aabb.half_size().max());
+        let is_wide = cluster.region_for(width).contains_box(&aabb);
+        is_wide.then_some(aabb)
     }
 
     fn primitive_count(&self) -> usize {
@@ -92,6 +130,64 @@ impl Geometry {
             point: self.vertex(vertices?.last()?)?,
             size: 0.0,
         })
+    }
+}
+
+impl RegionTree {
+    /// Updates an outdated tree if it is for the same region, and otherwise builds a new tree.
+    fn update(
+        stale: Option<(Self, MovedVertices)>,
+        geometry: &Geometry,
+        adjacency: &Adjacency,
+        region: BoundingBox,
+    ) -> Self {
+        let vertex_box = |index: u32| {
+            let vertex = geometry.vertex(index).filter(|_| adjacency.uses(index));
+            BoundingBox::around(vertex.filter(|&vertex| region.contains(vertex)))
+        };
+        match stale {
+            Some((mut tree, MovedVertices::Few(indices))) if tree.region == region => {
+                tree.vertices.update(&indices, vertex_box);
+                tree
+            }
+            _ => Self {
+                region,
+                vertices: BoxTree::build(geometry.vertices().len(), vertex_box),
+            },
+        }
+    }
+}
+
+impl InlierTrees {
+    /// Updates outdated trees if they are for the same cluster, and otherwise builds new trees.
+    fn update(
+        stale: Option<(Self, MovedVertices)>,
+        geometry: &Geometry,
+        adjacency: &Adjacency,
+        cluster: Cluster,
+    ) -> Self {
+        let triangle_box = |triangle| geometry.wide_triangle_box(triangle, &cluster);
+        let (stale_vertices, wide_triangles) = match stale {
+            Some((mut trees, MovedVertices::Few(indices)))
+                if trees.cluster.center == cluster.center
+                    && trees.cluster.radius == cluster.radius =>
+            {
+                let triangles = geometry.primitives_using(PrimitiveKind::Triangle, &indices);
+                trees.wide_triangles.update(&triangles, triangle_box);
+                let stale_vertices = (trees.near_vertices, MovedVertices::Few(indices));
+                (Some(stale_vertices), trees.wide_triangles)
+            }
+            _ => (
+                None,
+                BoxTree::build(geometry.triangle_count(), triangle_box),
+            ),
+        };
+        let region = cluster.region_for(0.0);
+        Self {
+            cluster,
+            near_vertices: RegionTree::update(stale_vertices, geometry, adjacency, region),
+            wide_triangles,
+        }
     }
 }
 

@@ -1,7 +1,9 @@
-//! Tests of building and validating a [`Geometry`].
+//! Tests of building, validating and editing a [`Geometry`].
 
 use std::collections::HashSet;
 
+use fastrand::Rng;
+use osgish_core::internal::WeakGeometry;
 use osgish_core::*;
 
 use crate::triangle;
@@ -82,4 +84,110 @@ fn a_geometry_equals_only_its_clones() {
     let clone = original.clone();
     let rebuilt = triangle();
     assert_eq!(HashSet::from([clone, original, rebuilt]).len(), 2);
+}
+
+fn normals(geometry: &Geometry) -> Vec<Option<Vector3<f64>>> {
+    let vertices = 0..geometry.vertices().len() as u32;
+    vertices.map(|vertex| geometry.normal(vertex)).collect()
+}
+
+#[test]
+fn a_failed_edit_changes_nothing() {
+    let original = triangle();
+    let mut geometry = original.clone();
+    let errors = [
+        geometry.set_vertices(zigzag(2)),
+        geometry.set_vertices(std::iter::repeat([0.0; 3])),
+        geometry.set_vertices([[0.0; 3], [1.0; 3], [f64::INFINITY; 3]]),
+        geometry.move_vertices([(0, [5.0; 3]), (3, [5.0; 3])]),
+        geometry.move_vertices([(0, [5.0; 3]), (1, [1e39; 3])]),
+        geometry.set_normals([[0.0, 0.0, 1.0]; 2]),
+    ];
+    let expected = [
+        "the geometry needs exactly one position for each of its 3 vertices",
+        "the geometry needs exactly one position for each of its 3 vertices",
+        "vertex 2 is not a finite point within ±3.4e38",
+        "index 3 is out of range for 3 vertices",
+        "vertex 1 is not a finite point within ±3.4e38",
+        "the normals need one finite value per vertex; the first error is at index 2",
+    ];
+    assert_eq!(errors.map(|error| error.unwrap_err().to_string()), expected);
+    assert_eq!(geometry, original);
+}
+
+#[test]
+fn an_edit_gives_a_geometry_a_new_identity_and_leaves_its_clones_alone() {
+    let edits: [fn(&mut Geometry); 4] = [
+        |geometry| geometry.set_vertices(zigzag(3)).unwrap(),
+        |geometry| geometry.move_vertices([(1, [0.1; 3])]).unwrap(),
+        |geometry| geometry.set_normals([[1.0, 0.0, 0.0]; 3]).unwrap(),
+        Geometry::recompute_normals,
+    ];
+    for edit in edits {
+        let original = triangle();
+        let mut geometry = original.clone();
+        edit(&mut geometry);
+        assert_ne!(geometry, original);
+        assert!(original.vertices().eq(triangle().vertices()));
+        assert_eq!(normals(&original), normals(&triangle()));
+
+        let mut geometry = triangle();
+        let key = WeakGeometry::new(&geometry);
+        edit(&mut geometry);
+        assert!(key.is_expired());
+        assert_ne!(key, WeakGeometry::new(&geometry));
+    }
+}
+
+#[test]
+fn smooth_normals_are_weighted_by_area_and_are_zero_without_triangles() {
+    // A triangle of area 2 that faces up, and one of area 1.5 that faces along y.
+    let corners = [[0, 0, 0], [1, 0, 0], [0, 4, 0], [0, 0, 3], [9, 9, 9]];
+    let corners = corners.map(|corner| corner.map(f64::from));
+    let mut fold = Geometry::new(corners, [[0, 1, 2], [1, 0, 3]]).unwrap();
+    fold.recompute_normals();
+    let expected = [(0, [0.0, 0.6, 0.8]), (2, [0.0, 0.0, 1.0]), (4, [0.0; 3])];
+    for (vertex, normal) in expected {
+        assert!((fold.normal(vertex).unwrap() - Vector3::from(normal)).norm() < 1e-7);
+    }
+}
+
+#[test]
+fn local_edits_give_the_same_aabb_and_normals_as_a_new_geometry() {
+    let rng = &mut Rng::with_seed(1);
+    let mut ground = HeightField::new(30, [0.0; 900]).build().unwrap();
+    for step in 0..300 {
+        // Most edits are near one corner, so that peaks are removed again and the AABB shrinks.
+        let indices = [rng.u32(..5), rng.u32(..5), 30 * rng.u32(..30)];
+        let moves = indices.map(|index| {
+            let xy = [index % 30, index / 30].map(f64::from);
+            let z = if index < 5 { rng.f64() - 0.5 } else { 0.0 };
+            (index, [xy[0] + 0.25 * rng.f64(), xy[1], 20.0 * z])
+        });
+        ground.move_vertices(moves).unwrap();
+        let mut rebuilt = ground.to_builder().build().unwrap();
+        assert_eq!(ground.bounding_box(), rebuilt.bounding_box());
+
+        if step % 50 == 0 {
+            ground.set_normals([[1.0, 0.0, 0.0]; 900]).unwrap();
+        }
+        if rng.bool() {
+            ground.recompute_normals();
+            rebuilt.recompute_normals();
+            assert_eq!(normals(&ground), normals(&rebuilt), "step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_builder_from_a_geometry_keeps_its_primitives_and_attributes() {
+    let ground = HeightField::new(2, [0.0, 1.0, 2.0, 3.0]).build().unwrap();
+    let outlined = ground
+        .to_builder()
+        .with_primitives(PrimitiveMode::LineLoop, [0, 1, 3, 2]);
+    let outlined = outlined.build().unwrap();
+    assert!(outlined.triangles().eq(ground.triangles()));
+    assert_eq!(normals(&outlined), normals(&ground));
+    assert_eq!(outlined.uv(3), ground.uv(3));
+    assert_eq!([outlined.lines().len(), ground.lines().len()], [4, 0]);
 }

@@ -1,35 +1,29 @@
-//! Builds the BVH over one geometry (its BLAS). The build separates the outliers, groups the other
-//! triangles into pairs, builds the tree and packs its leaves.
-//!
-//! An *outlier vertex* is extremely far from the rest of the mesh. An *outlier triangle* is one
-//! that cannot share the mesh's bound on rounding error. Either it has an outlier vertex, or all
-//! its coordinates are tiny compared with the mesh's largest. All other vertices and triangles are
-//! *inliers*.
+//! Builds the BVH over one geometry (its BLAS). The build separates the [outliers](super::inliers),
+//! groups the other triangles into pairs, builds the tree and packs its leaves.
 
 use nalgebra::Point3;
 use osgish_core::internal::Cluster;
 use osgish_core::{BoundingBox, Geometry};
 
 use super::Blas;
+use super::inliers::Inliers;
 use super::leaf::{PAIRS_PER_LEAF, TriangleLeaf};
 use super::triangle_pair::TrianglePair;
 use crate::buffer::AlignedBuffer;
-use crate::bvh::{BuiltBvh, BvhSpace, OutlierBvh, PrimRef, centroid, is_near_cluster};
+use crate::bvh::{
+    BuiltBvh, BvhSpace, OutlierBvh, PrimRef, RefittableBvh, centroid, is_near_cluster,
+};
 use crate::parallel::{BuildPool, ITEMS_PER_TASK, task_chunks};
-use crate::triangle::plucker::{MAX_MESH_MAGNITUDE_RATIO, padded_triangle_aabb};
-
-/// The largest distance of an inlier vertex from the centre of the mesh's [`Cluster`] (the bulk of
-/// its vertices), as a multiple of the cluster's radius.
-const MAX_INLIER_RADII: f64 = 16_384.0;
+use crate::triangle::plucker::padded_triangle_aabb;
 
 impl Blas {
     pub(super) fn build(geometry: &Geometry) -> Self {
         BuildPool::install(geometry.triangle_count(), |pool| {
             let cluster = geometry.cluster();
-            let inlier_aabb = find_inlier_aabb(geometry, cluster.as_ref());
+            let inliers = Inliers::find(geometry, cluster.as_ref());
             let (space, has_exact_vertices) =
-                choose_space(geometry, inlier_aabb, cluster.as_ref(), pool);
-            let (mut items, outliers) = gather_pairs(geometry, &space, inlier_aabb, pool);
+                choose_space(geometry, inliers.aabb, cluster.as_ref(), pool);
+            let (mut items, outliers) = gather_pairs(geometry, &space, &inliers, pool);
 
             let BuiltBvh {
                 root,
@@ -56,24 +50,14 @@ impl Blas {
 
             Self {
                 space,
-                root,
-                nodes,
-                leaves,
+                triangles: RefittableBvh::new(root, nodes, leaves),
                 has_exact_vertices,
                 outliers: OutlierBvh::build(&outliers, pool),
-                inlier_aabb,
+                inliers,
                 line_point_bvhs: Box::default(),
+                refit_maps: None,
             }
         })
-    }
-}
-
-/// Returns the AABB of the inlier vertices, or `None` if no vertex is an inlier.
-fn find_inlier_aabb(geometry: &Geometry, cluster: Option<&Cluster>) -> Option<BoundingBox> {
-    let bounds = geometry.bounding_box()?;
-    match cluster.map(|cluster| cluster.cube(MAX_INLIER_RADII)) {
-        Some(region) if !region.contains_box(&bounds) => geometry.box_within(&region),
-        _ => Some(bounds),
     }
 }
 
@@ -89,33 +73,17 @@ fn choose_space(
         return (BvhSpace::new(None, Default::default()), true);
     };
 
-    // First try an origin that keeps the vertices exact. Subtracting two floats within a factor of
-    // two of each other is exact (Sterbenz's lemma). So move the origin only along the axes on
-    // which all the coordinates are within that factor of each other.
-    let exact_origin = |min: f64, max: f64| {
-        if max - min <= min.abs().min(max.abs()) {
-            min
-        } else {
-            0.0
+    if let Some(origin) = preferred_origin(&bounds, cluster) {
+        let space = BvhSpace::new(Some(bounds), origin);
+        let is_chunk_exact = |first: usize| {
+            let mut vertices =
+                (first..first + ITEMS_PER_TASK).map_while(|index| geometry.vertex(index as u32));
+            vertices.all(|vertex| space.round_trips(vertex) || !bounds.contains(vertex))
+        };
+        let chunk_starts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
+        if !pool.map(chunk_starts, is_chunk_exact).contains(&false) {
+            return (space, true);
         }
-    };
-    let origin = bounds
-        .min
-        .coords
-        .zip_map(&bounds.max.coords, exact_origin)
-        .into();
-    let space = BvhSpace::new(Some(bounds), origin);
-    let is_chunk_exact = |first: usize| {
-        let mut vertices =
-            (first..first + ITEMS_PER_TASK).map_while(|index| geometry.vertex(index as u32));
-        vertices.all(|vertex| space.round_trips(vertex) || !bounds.contains(vertex))
-    };
-    // This origin comes from the AABB, so one stray vertex that still counts as an inlier can pull
-    // it far from the other vertices. Reject the origin in that case.
-    let is_origin_near = cluster.is_none_or(|cluster| is_near_cluster(origin, cluster));
-    let chunk_starts = (0..geometry.vertices().len()).step_by(ITEMS_PER_TASK);
-    if is_origin_near && !pool.map(chunk_starts, is_chunk_exact).contains(&false) {
-        return (space, true);
     }
 
     // Otherwise put the origin among the vertices, because `f32` is most precise near the origin.
@@ -128,24 +96,39 @@ fn choose_space(
     (BvhSpace::new(Some(bounds), origin), false)
 }
 
+/// Returns an origin for BVH space that keeps `f32` vertices exact, unless it is too far from them.
+pub(super) fn preferred_origin(
+    bounds: &BoundingBox,
+    cluster: Option<&Cluster>,
+) -> Option<Point3<f64>> {
+    // Subtracting two floats within a factor of two of each other is exact (Sterbenz's lemma). So
+    // move the origin only along the axes on which all the coordinates are within that factor of
+    // each other.
+    let exact_origin = |min: f64, max: f64| {
+        if max - min <= min.abs().min(max.abs()) {
+            min
+        } else {
+            0.0
+        }
+    };
+    let origin = bounds
+        .min
+        .coords
+        .zip_map(&bounds.max.coords, exact_origin)
+        .into();
+    // This origin comes from the AABB, so one stray vertex that still counts as an inlier can pull
+    // it far from the other vertices.
+    let is_near = cluster.is_none_or(|cluster| is_near_cluster(origin, cluster));
+    is_near.then_some(origin)
+}
+
 /// Returns a build item for each pair of inlier triangles, and the index and AABB of each outlier.
 fn gather_pairs(
     geometry: &Geometry,
     space: &BvhSpace,
-    inlier_aabb: Option<BoundingBox>,
+    inliers: &Inliers,
     pool: BuildPool,
 ) -> (AlignedBuffer<PrimRef>, Vec<(u32, BoundingBox)>) {
-    let has_outlier_vertices = inlier_aabb != geometry.bounding_box();
-    let min_magnitude = inlier_aabb.map_or(0.0, |bounds| {
-        bounds.magnitudes().max() / MAX_MESH_MAGNITUDE_RATIO
-    });
-    // Fast path: if the mesh has no distant vertex, one coordinate that is not tiny proves that a
-    // triangle is an inlier. The first corner nearly always has such a coordinate.
-    let is_inlier = |corners: [Point3<f64>; 3]| {
-        (!has_outlier_vertices && corners[0].x.abs() + corners[0].y.abs() >= 2.0 * min_magnitude)
-            || is_inlier_triangle(corners, inlier_aabb, min_magnitude)
-    };
-
     // Pair the triangles chunk by chunk. The number of pairs is not known in advance, so the
     // scratch buffer has one entry per triangle.
     let mut scratch = AlignedBuffer::zeroed(geometry.triangle_count());
@@ -154,7 +137,7 @@ fn gather_pairs(
         let mut outliers = Vec::new();
         let triangles = (first as u32..(first + chunk.len()) as u32).map(|primitive| {
             let corners = geometry.corners_with_area(primitive);
-            if corners.is_some_and(|corners| !is_inlier(corners)) {
+            if corners.is_some_and(|corners| !inliers.contains_triangle(corners)) {
                 outliers.push(primitive);
                 return (primitive, None);
             }
@@ -181,20 +164,4 @@ fn gather_pairs(
         (primitive, bounds)
     });
     (items, outliers.collect())
-}
-
-/// Returns whether a triangle lies inside the inliers' AABB and has a coordinate whose magnitude is
-/// at least `min_magnitude`.
-///
-/// All inliers share one bound on their rounding error. That bound would be too coarse for a
-/// triangle whose coordinates are all smaller than `min_magnitude`.
-#[cold]
-fn is_inlier_triangle(
-    corners: [Point3<f64>; 3],
-    inlier_aabb: Option<BoundingBox>,
-    min_magnitude: f64,
-) -> bool {
-    let bounds = BoundingBox::around(corners).expect("a triangle has three corners");
-    inlier_aabb.is_some_and(|inliers| inliers.contains_box(&bounds))
-        && bounds.magnitudes().max() >= min_magnitude
 }

@@ -18,14 +18,18 @@
 //! A triangle is an *outlier* if a corner is extremely far from the rest of the mesh, or if its
 //! coordinates are tiny compared with the mesh's. Outliers have their own `f64` BVH and use the
 //! [Plücker test](crate::triangle::plucker). All other triangles are *inliers*.
+//!
+//! After a geometry's vertices have moved, [`refit`] updates the BLAS for the next query.
 
 #[cfg(test)]
 pub(crate) mod brute_force;
 mod build;
+mod inliers;
 mod instance;
 mod leaf;
 mod line_point;
 mod local_space;
+mod refit;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -35,54 +39,59 @@ mod triangle_pair;
 use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point3, Vector3};
-use osgish_core::{BoundingBox, Geometry, PrimitiveKind};
+use osgish_core::{Geometry, PrimitiveKind};
 
+use inliers::Inliers;
 pub(crate) use instance::Instance;
 pub(crate) use leaf::TriangleLeaf;
 use line_point::LinePointBvh;
+use refit::RefitMaps;
 pub(crate) use shape::ShapeQuery;
 pub(crate) use traverse::BlasQuery;
 
-use crate::buffer::AlignedBuffer;
-use crate::bvh::{Bvh, Bvh8Node, BvhSpace, ChildRef, OutlierBvh};
+use crate::bvh::{Bvh, BvhSpace, OutlierBvh, RefittableBvh};
 
 /// The BVH over a geometry's non-degenerate triangles, in the geometry's local space.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Blas {
     space: BvhSpace,
-    root: ChildRef,
-    nodes: AlignedBuffer<Bvh8Node>,
-    leaves: AlignedBuffer<TriangleLeaf>,
+    triangles: RefittableBvh<TriangleLeaf>,
     /// Whether the `f32` corners in the leaves convert back to the exact vertices. If they do, the
     /// `f64` triangle test need not load the geometry's vertices from memory.
     has_exact_vertices: bool,
     /// The outlier triangles, identified by primitive index.
     outliers: OutlierBvh,
-    /// The AABB of the inlier vertices, to which `space` is fitted.
-    inlier_aabb: Option<BoundingBox>,
+    /// The extent of the inliers, to which `space` is fitted.
+    inliers: Inliers,
     /// The BVHs over the geometry's points and its lines, in that order. They share `space`, and
     /// each is built on first use.
     line_point_bvhs: Box<[OnceLock<LinePointBvh>; 2]>,
+    refit_maps: Option<Box<RefitMaps>>,
 }
 
 impl Blas {
     /// Returns the geometry's BLAS, which is built on first use and cached in the geometry.
+    ///
+    /// The first use after an edit refits the BLAS, or a copy if another geometry shares it.
     pub(crate) fn get_or_build(geometry: &Geometry) -> &Arc<Self> {
-        let build = || Arc::new(Self::build(geometry));
-        geometry.cache().get_or_build(build)
+        geometry.cache().get_or_update(|stale| {
+            let refitted = stale.and_then(|(mut blas, moved)| {
+                Arc::<Self>::make_mut(&mut blas).refit(geometry, &moved)?;
+                Some(blas)
+            });
+            refitted.unwrap_or_else(|| Arc::new(Self::build(geometry)))
+        })
     }
 
-    /// Returns the memory used in bytes, not counting the BVHs over lines and points.
+    /// Returns the memory used in bytes, not counting the BVHs over lines and points, or the maps
+    /// for refitting.
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + size_of_val(&*self.nodes)
-            + size_of_val(&*self.leaves)
-            + self.outliers.bytes()
+        size_of::<Self>() + self.triangles.bytes() + self.outliers.bytes()
     }
 
     #[inline(always)]
     pub(crate) fn has_inliers(&self) -> bool {
-        self.root != ChildRef::NONE
+        !self.triangles.is_empty()
     }
 
     #[inline(always)]
@@ -94,18 +103,15 @@ impl Blas {
     /// error is derived from these values.
     #[inline]
     pub(crate) fn inlier_magnitudes(&self) -> Vector3<f64> {
-        self.inlier_aabb
+        self.inliers
+            .aabb
             .map(|bounds| bounds.magnitudes())
             .unwrap_or_default()
     }
 
     #[inline(always)]
     fn bvh(&self) -> Bvh<'_, TriangleLeaf> {
-        Bvh {
-            root: self.root,
-            nodes: &self.nodes,
-            leaves: &self.leaves,
-        }
+        self.triangles.view()
     }
 
     fn line_point_bvh(&self, geometry: &Geometry, kind: PrimitiveKind) -> &LinePointBvh {

@@ -3,7 +3,7 @@
 //! A triangle's *apex* is the corner that is not on the shared edge.
 
 use nalgebra::Point3;
-use osgish_core::BoundingBox;
+use osgish_core::{BoundingBox, Geometry};
 
 /// The value that [`TrianglePair::to_bits`] stores as the second apex of an unpaired triangle.
 const NO_APEX: u8 = 3;
@@ -24,6 +24,15 @@ pub(super) struct TrianglePair {
 }
 
 impl TrianglePair {
+    #[inline]
+    pub(super) fn single(primitive: u32) -> Self {
+        Self {
+            primitive,
+            apex: 0,
+            second_apex: None,
+        }
+    }
+
     /// Groups consecutive triangles into pairs, and visits each pair with its AABB. Each item of
     /// `triangles` is an index and an optional array of corners. Items with `None` are skipped.
     #[inline]
@@ -36,11 +45,7 @@ impl TrianglePair {
             let Some(corners @ [a, b, c]) = corners else {
                 continue;
             };
-            let mut pair = Self {
-                primitive,
-                apex: 0,
-                second_apex: None,
-            };
+            let mut pair = Self::single(primitive);
             let mut fourth_corner = a;
             if let Some((_, Some(next))) = triangles.peek()
                 && let Some([apex, second_apex]) = find_apexes(&corners, next)
@@ -54,6 +59,16 @@ impl TrianglePair {
                 BoundingBox::around([a, b, c, fourth_corner]).expect("a pair has four corners");
             visit(pair, bounds);
         }
+    }
+
+    /// Returns whether the two triangles no longer share their edge. That can happen if they have
+    /// different vertices at the same position, and one of those vertices moves.
+    pub(super) fn is_torn(self, geometry: &Geometry) -> bool {
+        self.second_apex.is_some_and(|second_apex| {
+            let first = geometry.corners_of(self.primitive);
+            let second = geometry.corners_of(self.primitive + 1);
+            !share_edge(&first, &second, [self.apex.into(), second_apex.into()])
+        })
     }
 
     /// Packs the pair into an integer, which serves as the pair's ID during the BVH build. The
@@ -80,12 +95,21 @@ impl TrianglePair {
 fn find_apexes(first: &[Point3<f64>; 3], second: &[Point3<f64>; 3]) -> Option<[u8; 2]> {
     for first_apex in 0..3 {
         for second_apex in 0..3 {
-            if first[(first_apex + 1) % 3] == second[(second_apex + 2) % 3]
-                && first[(first_apex + 2) % 3] == second[(second_apex + 1) % 3]
-            {
+            if share_edge(first, second, [first_apex, second_apex]) {
                 return Some([first_apex as u8, second_apex as u8]);
             }
         }
     }
     None
+}
+
+/// Returns whether the edges opposite the two apexes are the same edge, in opposite directions.
+#[inline(always)]
+fn share_edge(
+    first: &[Point3<f64>; 3],
+    second: &[Point3<f64>; 3],
+    [first_apex, second_apex]: [usize; 2],
+) -> bool {
+    first[(first_apex + 1) % 3] == second[(second_apex + 2) % 3]
+        && first[(first_apex + 2) % 3] == second[(second_apex + 1) % 3]
 }

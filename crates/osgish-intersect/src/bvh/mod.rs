@@ -14,6 +14,7 @@
 //!
 //! The [`traverse`] module also has traversals for batches of segments and for other shapes.
 //! [`BuiltBvh::build`] builds a static BVH, and [`DynamicBvh`] maintains one under edits.
+//! [`RefittableBvh`] keeps a built BVH's topology while its items move.
 //! *Outliers*, which are items too far from the rest for `f32`, go in a separate [`OutlierBvh`].
 
 mod build;
@@ -21,6 +22,7 @@ mod dynamic;
 mod outliers;
 mod padded_ray;
 mod ray;
+mod refit;
 mod space;
 mod traverse;
 
@@ -31,8 +33,8 @@ pub(crate) use dynamic::DynamicBvh;
 pub(crate) use outliers::OutlierBvh;
 pub(crate) use padded_ray::PaddedRay;
 pub(crate) use ray::TraversalRay;
-use space::Aabb32;
-pub(crate) use space::{BvhSpace, RELATIVE_PADDING, centroid, is_near_cluster};
+pub(crate) use refit::RefittableBvh;
+pub(crate) use space::{Aabb32, BvhSpace, RELATIVE_PADDING, centroid, is_near_cluster};
 pub(crate) use traverse::interleaved::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
 pub(crate) use traverse::packet::{PACKET_SIZE, PacketPoints, PacketState, RayPacket};
 pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
@@ -41,6 +43,9 @@ use crate::simd::{fast_max, fast_min, prefetch};
 
 /// The maximum number of children of a node.
 const NODE_WIDTH: usize = 8;
+
+/// The depth at which inserting an item into a built BVH makes a rebuild necessary.
+const MAX_INSERTION_DEPTH: usize = 64;
 
 /// A borrowed view of a BVH with leaves of type `L`. The traversals are methods of this type.
 pub(crate) struct Bvh<'a, L> {
@@ -144,6 +149,7 @@ impl Bvh8Node {
     }
 
     /// Returns the union of the children's AABBs.
+    #[inline]
     fn aabb(&self) -> Aabb32 {
         let mut bounds = Aabb32::EMPTY;
         for (axis, planes) in self.child_aabbs.iter().enumerate() {
@@ -153,4 +159,10 @@ impl Bvh8Node {
         }
         bounds
     }
+}
+
+/// Sorts items by their bit-reversed IDs. Consecutive IDs usually lie in a row, and inserting them
+/// in that order would grow a chain of nodes.
+fn scatter<T>(items: &mut [T], id: impl Fn(&T) -> u32) {
+    items.sort_unstable_by_key(|item| id(item).reverse_bits());
 }

@@ -68,6 +68,13 @@ impl BvhSpace {
         (point - self.center()) * self.scale
     }
 
+    /// The SIMD version of [`to_bvh_space`](Self::to_bvh_space), rounded to `f32`.
+    #[inline(always)]
+    pub(crate) fn to_bvh_space_simd<S: Simd>(&self, point: f64x4<S>) -> f32x4<S> {
+        let point = (point - f64x4::load_array(point.simd, self.center)) * self.scale;
+        point.narrow(point).split().0
+    }
+
     #[inline(always)]
     pub(crate) fn to_source_space_simd<S: Simd>(&self, simd: S, [x, y, z]: [f32; 3]) -> f64x4<S> {
         let point: f32x4<S> = [x, y, z, z].simd_into(simd);
@@ -86,6 +93,18 @@ impl BvhSpace {
         self.to_source_space(self.to_bvh_space(point).map(|x| x as f32).into()) == point
     }
 
+    pub(super) fn to_source_area(&self, area: f64) -> f64 {
+        area * self.inv_scale * self.inv_scale
+    }
+
+    /// Returns whether a source-space AABB lies within ±2, as the items do after a build.
+    pub(crate) fn fits(&self, bounds: &BoundingBox) -> bool {
+        let corners = [bounds.min, bounds.max];
+        corners
+            .iter()
+            .all(|&corner| self.to_bvh_space(corner).amax() <= 2.0)
+    }
+
     /// Returns the source-space AABB that every item must stay inside.
     pub(crate) fn max_bounds(&self) -> BoundingBox {
         let half_size = Vector3::repeat(MAX_COORDINATE * self.inv_scale);
@@ -97,7 +116,7 @@ impl BvhSpace {
 
     /// Converts a source-space AABB to BVH space, rounding outward.
     #[inline]
-    pub(super) fn to_aabb32(&self, bounds: &BoundingBox) -> Aabb32 {
+    pub(crate) fn to_aabb32(&self, bounds: &BoundingBox) -> Aabb32 {
         let corner = |point, outward: f32| {
             let corner = self.to_bvh_space(point);
             [corner.x, corner.y, corner.z, 0.0]
@@ -127,13 +146,13 @@ pub(crate) fn is_near_cluster(origin: Point3<f64>, cluster: &Cluster) -> bool {
 /// An AABB in BVH space. Each corner has a fourth lane so that it fills a SIMD register.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Aabb32 {
-    pub(super) min: [f32; 4],
-    pub(super) max: [f32; 4],
+pub(crate) struct Aabb32 {
+    pub(crate) min: [f32; 4],
+    pub(crate) max: [f32; 4],
 }
 
 impl Aabb32 {
-    pub(super) const EMPTY: Self = Self {
+    pub(crate) const EMPTY: Self = Self {
         min: [f32::INFINITY; 4],
         max: [f32::NEG_INFINITY; 4],
     };
@@ -151,6 +170,10 @@ impl Aabb32 {
         let contains_on =
             |axis: usize| (self.min[axis] <= other.min[axis]) & (other.max[axis] <= self.max[axis]);
         contains_on(0) & contains_on(1) & contains_on(2)
+    }
+
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
     }
 
     #[inline]

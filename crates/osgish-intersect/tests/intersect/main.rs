@@ -2,6 +2,7 @@
 
 mod batches;
 mod brute_force;
+mod dug_grids;
 mod intersect_visitor;
 mod outliers;
 mod picking;

@@ -1,10 +1,12 @@
 //! Caches meshes and textures on the GPU.
 //!
 //! [`Geometry`] and [`Texture`] are reference-counted handles. An entry stays in the cache until
-//! the cache holds the only remaining handle to the entry's geometry or texture.
+//! nothing else holds the entry's geometry or texture. An edited geometry is a new geometry. The
+//! cache holds no clone of a geometry, because that would make each edit copy the mesh and its BVH.
 
 use std::collections::HashMap;
 
+use osgish_core::internal::WeakGeometry;
 use osgish_core::{Draw, Geometry, Texture, Wrap};
 use osgish_io::{ReadError, decode_texture};
 use wgpu::{
@@ -22,7 +24,7 @@ pub(super) struct GpuResources {
     pub(super) device: Device,
     pub(super) queue: Queue,
     texture_layout: BindGroupLayout,
-    meshes: HashMap<Geometry, Mesh>,
+    meshes: HashMap<WeakGeometry, Mesh>,
     /// The uploaded images, by their [`image_key`]. The key `None` maps to a white image, for
     /// geometry that has no texture.
     images: HashMap<Option<Texture>, GpuImage>,
@@ -59,10 +61,10 @@ impl GpuResources {
         texture_errors: &mut Vec<ReadError>,
     ) -> Result<()> {
         for draw in draws {
-            let geometry = draw.geometry();
-            if !self.meshes.contains_key(geometry) {
-                let mesh = Mesh::upload(geometry, self)?;
-                self.meshes.insert(geometry.clone(), mesh);
+            let key = WeakGeometry::new(draw.geometry());
+            if !self.meshes.contains_key(&key) {
+                let mesh = Mesh::upload(draw.geometry(), self)?;
+                self.meshes.insert(key, mesh);
             }
             if let Some(texture) = draw.material().texture() {
                 self.upload_texture(Some(texture), texture_errors);
@@ -73,7 +75,7 @@ impl GpuResources {
 
     /// Returns a geometry's mesh. Panics if the geometry has not been uploaded.
     pub(super) fn mesh(&self, geometry: &Geometry) -> &Mesh {
-        &self.meshes[geometry]
+        &self.meshes[&WeakGeometry::new(geometry)]
     }
 
     /// Returns a texture's bind group, or the white image's bind group for `None`. Panics if the
@@ -82,9 +84,9 @@ impl GpuResources {
         &self.images[&image_key(texture)].bind_groups[&wrap_modes(texture)]
     }
 
-    /// Removes each entry that holds the last handle to its geometry or texture.
+    /// Removes each entry whose geometry or texture nothing else holds.
     pub(super) fn evict_unused(&mut self) {
-        self.meshes.retain(|geometry, _| !geometry.is_last_handle());
+        self.meshes.retain(|key, _| !key.is_expired());
         self.images
             .retain(|texture, _| !texture.as_ref().is_some_and(Texture::is_last_handle));
     }

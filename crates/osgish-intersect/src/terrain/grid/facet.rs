@@ -14,6 +14,7 @@
 //! planar, and the ground ends exactly where the cells with data end.
 
 use nalgebra::{Point2, Vector2};
+use osgish_core::Geometry;
 
 use super::Heights;
 
@@ -207,33 +208,33 @@ impl Heights {
     /// Returns the index of a facet's triangle in the grid's geometry. The geometry holds only the
     /// triangles of complete squares, so a facet in an incomplete square gets the index of a
     /// triangle in the next complete square.
-    pub(super) fn primitive(&self, facet: &Facet) -> u32 {
+    pub(super) fn primitive(&self, geometry: &Geometry, facet: &Facet) -> u32 {
         let [column, row] = facet.square.map(|index| index.max(0) as usize);
         let columns = self.size[0];
         let squares_before = if self.has_holes {
-            self.complete_squares_before((row * columns + column) as u32)
+            complete_squares_before(geometry, (row * columns + column) as u32)
         } else {
             row * (columns - 1) + column.min(columns - 2)
         };
-        let last_triangle = self.geometry.triangle_count().saturating_sub(1);
+        let last_triangle = geometry.triangle_count().saturating_sub(1);
         (2 * squares_before + usize::from(facet.is_second_triangle)).min(last_triangle) as u32
     }
+}
 
-    /// Returns the number of complete squares whose first vertex has an index below `vertex`.
-    ///
-    /// The geometry's triangles are sorted by that index, so a binary search finds the number.
-    fn complete_squares_before(&self, vertex: u32) -> usize {
-        let mut low = 0;
-        let mut high = self.geometry.triangle_count() / 2;
-        while low < high {
-            let middle = low.midpoint(high);
-            let vertices = self.geometry.triangle(2 * middle).into_iter().flatten();
-            if vertices.min() < Some(vertex) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
+/// Returns the number of complete squares whose first vertex has an index below `vertex`.
+///
+/// The geometry's triangles are sorted by that index, so a binary search finds the number.
+fn complete_squares_before(geometry: &Geometry, vertex: u32) -> usize {
+    let mut low = 0;
+    let mut high = geometry.triangle_count() / 2;
+    while low < high {
+        let middle = low.midpoint(high);
+        let vertices = geometry.triangle(2 * middle).into_iter().flatten();
+        if vertices.min() < Some(vertex) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
-        low
     }
+    low
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix2, Point2, Point3, Unit, Vector2, Vector3};
 use osgish_core::internal::with_ancestors;
-use osgish_core::{BoundingBox, Flow, NodeKind, NodeRef, Visit};
+use osgish_core::{BoundingBox, Flow, Geometry, NodeKind, NodeRef, Visit};
 
-use super::GridSurface;
 use super::facet::Facet;
 use super::max_mipmap::Block;
 use super::traverse::{GridLine, GroundVisitor, Span};
+use super::{GridSurface, Heights};
 use crate::query::Query;
 use crate::segment::LineSegment;
 use crate::terrain::Surface;
@@ -31,7 +31,8 @@ pub(in crate::terrain) struct Grids {
 /// One instance of a grid.
 #[derive(Clone)]
 pub(in crate::terrain) struct GridInstance {
-    pub(super) surface: GridSurface,
+    pub(super) heights: Arc<Heights>,
+    geometry: Geometry,
     /// The world position of the first vertex, at height 0.
     origin: Point3<f64>,
     /// The matrix that converts an x and y offset from `origin` to *grid space*, where x is the
@@ -46,7 +47,7 @@ impl Grids {
     pub(in crate::terrain) fn find(query: &Query<'_>) -> Self {
         let scene = query.scene();
         let nodes = scene.root_node().descendants();
-        let grids_and_ancestors = with_ancestors(nodes.filter(|&node| surface_of(node).is_some()));
+        let grids_and_ancestors = with_ancestors(nodes.filter(|&node| heights_of(node).is_some()));
         let mut grids = Self {
             instances: Vec::new(),
             has_meshes: false,
@@ -63,8 +64,8 @@ impl Grids {
                 grids.has_meshes = true;
                 return Flow::Prune;
             }
-            if let Some(surface) = surface_of(node) {
-                match GridInstance::new(surface, visit) {
+            if let Some(heights) = heights_of(node) {
+                match GridInstance::new(heights, visit) {
                     Some(grid) => grids.instances.push(grid),
                     None => grids.has_meshes = true,
                 }
@@ -110,31 +111,31 @@ impl Grids {
     }
 
     pub(in crate::terrain) fn has_holes(&self) -> bool {
-        self.iter().any(|grid| grid.surface.0.has_holes)
+        self.iter().any(|grid| grid.heights.has_holes)
     }
 }
 
-/// Returns a node's grid surface, unless the node no longer has the geometry that the surface was
-/// created for.
-fn surface_of(node: NodeRef<'_>) -> Option<&GridSurface> {
-    let surface = node.data::<GridSurface>()?;
-    (node.geometry() == Some(&surface.0.geometry)).then_some(surface)
+/// Returns a node's heights, if the node is marked as a grid and its geometry is still a grid.
+fn heights_of(node: NodeRef<'_>) -> Option<&Arc<Heights>> {
+    node.data::<GridSurface>()?;
+    Heights::of(node.geometry()?)
 }
 
 impl GridInstance {
     /// Creates the instance at the visited node. Returns `None` if the grid is tilted, upside down
     /// or degenerate, because it is then not a height field in world space.
-    fn new(surface: &GridSurface, visit: &Visit<'_>) -> Option<Self> {
+    fn new(heights: &Arc<Heights>, visit: &Visit<'_>) -> Option<Self> {
         let matrix = visit.matrix();
         let tilts = [matrix.m13, matrix.m23, matrix.m31, matrix.m32];
         if tilts != [0.0; 4] || matrix.m33 <= 0.0 {
             return None;
         }
-        let first = surface.0.geometry.vertex(0)?;
-        let steps = matrix.fixed_view::<2, 2>(0, 0) * surface.0.steps;
+        let first = heights.first_xy;
+        let steps = matrix.fixed_view::<2, 2>(0, 0) * heights.steps;
         let path = TilePath::default().join(&visit.path_key(), visit.node().scene());
         Some(Self {
-            surface: surface.clone(),
+            heights: heights.clone(),
+            geometry: visit.node().geometry()?.clone(),
             origin: matrix.transform_point(&Point3::new(first.x, first.y, 0.0)),
             to_grid: steps.try_inverse()?,
             z_scale: matrix.m33,
@@ -145,7 +146,7 @@ impl GridInstance {
     /// Returns a flat AABB at height `z` that contains all the grid's cells.
     fn footprint(&self, z: f64) -> Option<BoundingBox> {
         let steps = self.to_grid.try_inverse()?;
-        let [right, top] = self.surface.0.size.map(|count| count as f64 - 0.5);
+        let [right, top] = self.heights.size.map(|count| count as f64 - 0.5);
         let corners = [[-0.5, -0.5], [right, -0.5], [-0.5, top], [right, top]];
         BoundingBox::around(corners.map(|corner| {
             let xy = self.origin.xy() + steps * Vector2::from(corner);
@@ -183,13 +184,13 @@ impl GridInstance {
     /// Returns the ground at a world x and y. The surface's `ratio` and `distance` are 0.
     pub(in crate::terrain) fn ground_at(&self, xy: Point2<f64>) -> Option<Surface> {
         let in_grid = self.locate(xy);
-        let facet = self.surface.0.facet_at(in_grid)?;
+        let facet = self.heights.facet_at(in_grid)?;
         Some(self.surface_on(&facet, in_grid, xy))
     }
 
     pub(in crate::terrain) fn has_hole_at(&self, xy: Point2<f64>) -> bool {
         let in_grid = self.locate(xy);
-        self.surface.0.covers(in_grid) && self.surface.0.facet_at(in_grid).is_none()
+        self.heights.covers(in_grid) && self.heights.facet_at(in_grid).is_none()
     }
 
     /// Returns the point on a facet (a planar piece of the ground) at a position. `in_grid` is that
@@ -207,7 +208,7 @@ impl GridInstance {
             distance: 0.0,
             point: Point3::new(xy.x, xy.y, self.world_z(facet.height_at(in_grid))),
             normal: Unit::new_normalize((-slope).push(1.0)),
-            primitive: self.surface.0.primitive(facet),
+            primitive: self.heights.primitive(&self.geometry, facet),
             path: self.path.clone(),
         }
     }
@@ -221,7 +222,7 @@ impl GridInstance {
             line: self.grid_line(segment),
             pieces: Vec::new(),
         };
-        self.surface.0.traverse(profile.line, &mut profile);
+        self.heights.traverse(profile.line, &mut profile);
         profile.pieces
     }
 }

@@ -4,6 +4,9 @@
 
 use super::Heights;
 
+/// The ground that is extrapolated from a vertex depends on the heights up to this many cells away.
+const MAX_SLOPE_REACH: usize = 2;
+
 /// The levels of the quadtree, from the finest to the root.
 ///
 /// The grid has a vertex at the centre of each cell, and a *square* is the area between four
@@ -11,10 +14,12 @@ use super::Heights;
 /// wide in `levels[k]`. Square `[c, r]` lies between vertices `[c, r]` and `[c + 1, r + 1]`. The
 /// ground extends half a cell beyond the outermost vertices, into an extra ring of squares around
 /// the grid. The first block therefore starts at square `[-1, -1]`.
+#[derive(Clone)]
 pub(super) struct MaxMipmap {
     levels: Vec<Level>,
 }
 
+#[derive(Clone)]
 struct Level {
     size: [usize; 2],
     blocks: Vec<Block>,
@@ -35,15 +40,41 @@ impl MaxMipmap {
             Block::from_squares(heights, index)
         })];
         while let Some(below) = levels.last().filter(|level| level.size != [1, 1]) {
-            let level = Level::build(below.size, |[column, row]| {
-                [[0, 0], [1, 0], [0, 1], [1, 1]]
-                    .map(|[right, up]| below.get([2 * column + right, 2 * row + up]))
-                    .into_iter()
-                    .fold(Block::EMPTY, Block::union)
-            });
+            let level = Level::build(below.size, |index| below.parent(index));
             levels.push(level);
         }
         Self { levels }
+    }
+
+    /// Recomputes the blocks that depend on the heights of some vertices.
+    pub(super) fn update(&mut self, heights: &Heights, vertices: &[u32]) {
+        let [columns, rows] = self.levels[0].size;
+        // Block `i` covers the vertices from `2 * i - 1` to `2 * i + 1` on each axis.
+        let blocks_near = |vertex: usize, count: usize| {
+            vertex.saturating_sub(MAX_SLOPE_REACH) / 2
+                ..=(vertex + MAX_SLOPE_REACH).div_ceil(2).min(count - 1)
+        };
+        let mut indices = Vec::new();
+        for &vertex in vertices {
+            let near_columns = blocks_near(vertex as usize % heights.size[0], columns);
+            for row in blocks_near(vertex as usize / heights.size[0], rows) {
+                indices.extend(near_columns.clone().map(|column| [column, row]));
+            }
+        }
+
+        for level in 0..self.levels.len() {
+            indices.sort_unstable();
+            indices.dedup();
+            for index in &mut indices {
+                let block = match level {
+                    0 => Block::from_squares(heights, *index),
+                    _ => self.levels[level - 1].parent(*index),
+                };
+                let Level { size, blocks } = &mut self.levels[level];
+                blocks[index[1] * size[0] + index[0]] = block;
+                *index = index.map(|index| index / 2);
+            }
+        }
     }
 
     /// Returns the index of the coarsest level, which has a single block.
@@ -67,6 +98,14 @@ impl Level {
         let mut blocks = Vec::with_capacity(columns * rows);
         blocks.extend(indices.map(block));
         Self { size, blocks }
+    }
+
+    /// Returns a block of the next coarser level.
+    fn parent(&self, [column, row]: [usize; 2]) -> Block {
+        [[0, 0], [1, 0], [0, 1], [1, 1]]
+            .map(|[right, up]| self.get([2 * column + right, 2 * row + up]))
+            .into_iter()
+            .fold(Block::EMPTY, Block::union)
     }
 
     #[inline]

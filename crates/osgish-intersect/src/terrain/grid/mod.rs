@@ -10,30 +10,35 @@
 //! that cell. A *square* is the area between four neighbouring vertices. A *facet* is a planar
 //! piece of the ground, such as one of a square's two triangles.
 
+mod edit;
 mod facet;
 mod instance;
 mod max_mipmap;
 mod obstacle;
 mod traverse;
 
-use std::fmt;
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use nalgebra::Matrix2;
+use nalgebra::{Matrix2, Point2};
 use osgish_core::Geometry;
 
 pub(super) use instance::Grids;
 use max_mipmap::MaxMipmap;
 
-/// The heights of an elevation grid. Terrain queries treat a grid as solid ground if its drawable
-/// has a `GridSurface` attached as user data.
-#[derive(Clone)]
-pub struct GridSurface(Arc<Heights>);
+/// The mark of an elevation grid. Terrain queries treat a grid as solid ground if its drawable has
+/// a `GridSurface` attached as user data.
+///
+/// The heights are cached in the grid's geometry, and follow the edits of its vertices. If the
+/// drawable gets an unrelated geometry, queries treat the drawable as an ordinary mesh.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GridSurface;
 
+#[derive(Clone)]
 struct Heights {
-    /// The triangles that were built from the heights. If the drawable no longer has this geometry,
-    /// queries treat the drawable as an ordinary mesh.
-    geometry: Geometry,
+    /// The x and y of the first vertex, in the drawable's local space.
+    first_xy: Point2<f64>,
     /// The vectors to the next column and to the next row, in the drawable's local space.
     steps: Matrix2<f64>,
     /// The numbers of columns and of rows.
@@ -41,12 +46,14 @@ struct Heights {
     /// The heights in row-major order, with NaN for no data.
     values: Vec<f64>,
     has_holes: bool,
+    /// The vertices that an edit has moved away from their cells' centres.
+    strays: BTreeSet<u32>,
     /// The acceleration structure, which is built on first use.
     mipmap: OnceLock<MaxMipmap>,
 }
 
 impl GridSurface {
-    /// Creates the surface for a grid's geometry.
+    /// Stores a grid's heights in its geometry, and returns the mark for the drawable.
     ///
     /// `values` holds the heights in row-major order, with NaN for no data. `size` is the number of
     /// columns and rows, and `steps` holds the vectors to the next column and to the next row.
@@ -65,20 +72,18 @@ impl GridSurface {
         values: Vec<f64>,
     ) -> Self {
         assert_eq!(values.len(), size[0] * size[1]);
-        Self(Arc::new(Heights {
-            geometry,
+        let heights = geometry.vertex(0).map(|first| Heights {
+            first_xy: first.xy(),
             steps,
             size,
             has_holes: values.iter().any(|height| height.is_nan()),
             values,
+            strays: BTreeSet::new(),
             mipmap: OnceLock::new(),
-        }))
-    }
-}
-
-impl fmt::Debug for GridSurface {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut surface = f.debug_struct("GridSurface");
-        surface.field("size", &self.0.size).finish_non_exhaustive()
+        });
+        geometry
+            .grid_cache()
+            .get_or_update(|_| heights.map(Arc::new));
+        Self
     }
 }

@@ -36,7 +36,7 @@ impl GridInstance {
             line: self.grid_line(&sight.chord),
             first_hole: None,
         };
-        let found = self.surface.0.traverse(finder.line, &mut finder);
+        let found = self.heights.traverse(finder.line, &mut finder);
         let obstacle = found.map(|(t, facet)| Surface {
             ratio: t,
             ..self.surface_on(&facet, finder.line.at(t), sight.chord.point_at(t).xy())

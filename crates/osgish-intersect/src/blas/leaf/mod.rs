@@ -1,6 +1,8 @@
 //! A BLAS leaf, which holds up to eight triangles, and the `f32` SIMD test that culls all eight
 //! against a ray at once.
 
+mod refit;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x8, prelude::*};
 use osgish_core::Geometry;
@@ -8,6 +10,7 @@ use osgish_core::Geometry;
 use super::triangle_pair::TrianglePair;
 use crate::bvh::{Aabb8, BvhSpace, PaddedRay, RELATIVE_PADDING};
 use crate::simd::{fast_max, fast_min};
+pub(super) use refit::LeafVertices;
 
 /// The number of triangle pairs in a full leaf.
 pub(super) const PAIRS_PER_LEAF: usize = 4;
@@ -31,7 +34,7 @@ const LANES: usize = 2 * PAIRS_PER_LEAF;
 /// edge. Each triangle has one SIMD lane, which stores the apex and one end of the shared edge. The
 /// other end is stored in the partner lane. In winding order, starting from the apex, the
 /// triangle's corners are thus the apex, the lane's own shared vertex and the partner lane's shared
-/// vertex. The apex of an unused lane is NaN.
+/// vertex. The apex of an unused or disabled lane is NaN.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct TriangleLeaf {
@@ -88,10 +91,16 @@ impl TriangleLeaf {
     /// Returns a corner of a lane's triangle in BVH space. Corners are numbered as in the geometry.
     #[inline(always)]
     pub(super) fn corner(&self, lane: usize, corner: usize) -> [f32; 3] {
-        let index = usize::from(self.corner_indices[lane % LANES] >> (4 * corner)) % (2 * LANES);
+        let index = self.corner_index(lane, corner);
         let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| axis as usize + index);
         let coordinates = &self.coordinates;
         [coordinates[x], coordinates[y], coordinates[z]]
+    }
+
+    /// Returns the index of a triangle's corner among the 16 stored vertices.
+    #[inline(always)]
+    fn corner_index(&self, lane: usize, corner: usize) -> usize {
+        usize::from(self.corner_indices[lane % LANES] >> (4 * corner)) % (2 * LANES)
     }
 
     /// Returns each triangle's AABB, rounded outward. The AABB of an unused lane is NaN.

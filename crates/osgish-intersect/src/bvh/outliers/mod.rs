@@ -5,6 +5,8 @@
 //! item. The surface area heuristic (SAH) is therefore evaluated in *rank space*: each coordinate
 //! is replaced by its position in the sorted list of all coordinates on the same axis.
 
+mod edit;
+
 use std::ops::ControlFlow;
 
 use nalgebra::Point3;
@@ -17,10 +19,12 @@ use crate::parallel::BuildPool;
 use crate::segment::SlabRay;
 
 /// A BVH over AABBs of any magnitude, with one item per leaf.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct OutlierBvh {
     /// The root comes first, and the children of each node are adjacent.
     nodes: Vec<OutlierNode>,
+    /// This is `None` until the first edit.
+    links: Option<Box<edit::Links>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,16 +69,22 @@ impl OutlierBvh {
         }
 
         // Refit the inner nodes from the bottom up.
-        for index in (0..nodes.len()).rev() {
-            let child_nodes = nodes[index].children(&nodes).iter();
-            if let Some(bounds) = child_nodes
-                .map(|child| child.bounds)
-                .reduce(BoundingBox::union)
-            {
-                nodes[index].bounds = bounds;
-            }
+        let mut bvh = Self { nodes, links: None };
+        for index in (0..bvh.nodes.len()).rev() {
+            bvh.refit_node(index);
         }
-        Self { nodes }
+        bvh
+    }
+
+    /// Recomputes an inner node's AABB from its children. A leaf is left as it is.
+    fn refit_node(&mut self, index: usize) {
+        let children = self.nodes[index].children(&self.nodes).iter();
+        if let Some(bounds) = children
+            .map(|child| child.bounds)
+            .reduce(BoundingBox::union)
+        {
+            self.nodes[index].bounds = bounds;
+        }
     }
 
     #[inline(always)]

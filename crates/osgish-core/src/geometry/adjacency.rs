@@ -1,0 +1,113 @@
+//! [`Adjacency`], the map from a vertex to the primitives that use it. Only edits need it.
+
+use std::sync::OnceLock;
+
+use super::moved::sorted_set;
+use super::{Geometry, PrimitiveKind, Primitives};
+
+/// How the primitives use the vertices. No edit changes this, so the edited copies of a geometry
+/// share it.
+#[derive(Debug)]
+pub(super) struct Adjacency {
+    /// Whether any index refers to each vertex. The list is empty if every vertex is used.
+    is_used: Vec<bool>,
+    /// The map for each [`PrimitiveKind`], which is built on first use.
+    maps: [OnceLock<VertexMap>; 3],
+}
+
+/// The primitives of one kind that use each vertex, as compressed sparse rows.
+#[derive(Debug)]
+struct VertexMap {
+    /// Where each vertex's row starts in `primitives`, and then where the last row ends.
+    starts: Vec<usize>,
+    primitives: Vec<u32>,
+}
+
+impl Adjacency {
+    pub(super) fn new(primitives: &Primitives, vertex_count: usize) -> Self {
+        let mut is_used = vec![false; vertex_count];
+        primitives
+            .indices()
+            .for_each(|index| is_used[index as usize] = true);
+        if !is_used.contains(&false) {
+            is_used = Vec::new();
+        }
+        Self {
+            is_used,
+            maps: Default::default(),
+        }
+    }
+
+    pub(super) fn uses_all_vertices(&self) -> bool {
+        self.is_used.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn uses(&self, vertex: u32) -> bool {
+        self.is_used.get(vertex as usize) != Some(&false)
+    }
+}
+
+impl VertexMap {
+    /// Builds the map with a counting sort. Each primitive has `N` consecutive `indices`.
+    fn build<const N: usize>(
+        indices: impl Iterator<Item = u32> + Clone,
+        vertex_count: usize,
+    ) -> Self {
+        let mut starts = vec![0; vertex_count + 1];
+        let counts = &mut starts[1..];
+        indices
+            .clone()
+            .for_each(|vertex| counts[vertex as usize] += 1);
+
+        // Each count becomes a cursor at the start of its row. When the row is full, the cursor is
+        // at the start of the next row, which is what that entry of `starts` must hold.
+        let cursors = counts;
+        let mut total = 0;
+        for cursor in cursors.iter_mut() {
+            total += std::mem::replace(cursor, total);
+        }
+        let mut primitives = vec![0; total];
+        indices.enumerate().for_each(|(position, vertex)| {
+            let cursor = &mut cursors[vertex as usize];
+            primitives[*cursor] = (position / N) as u32;
+            *cursor += 1;
+        });
+        Self { starts, primitives }
+    }
+}
+
+#[doc(hidden)]
+impl Geometry {
+    /// Returns the primitives of one kind that use any of the vertices, in ascending order.
+    ///
+    /// # Panics
+    /// Panics if the geometry has never been edited, or if a vertex is out of range.
+    pub fn primitives_using(&self, kind: PrimitiveKind, vertices: &[u32]) -> Vec<u32> {
+        if self.primitive(kind, 0).is_none() {
+            return Vec::new();
+        }
+        let rows = vertices
+            .iter()
+            .map(|&vertex| self.primitives_at(kind, vertex));
+        sorted_set(rows.flatten().copied())
+    }
+}
+
+impl Geometry {
+    /// Returns the primitives of one kind that use a vertex, in ascending order.
+    pub(super) fn primitives_at(&self, kind: PrimitiveKind, vertex: u32) -> &[u32] {
+        let edits = self.0.edits.as_ref().expect("the geometry has been edited");
+        let map = edits.adjacency.maps[kind as usize].get_or_init(|| {
+            let count = self.0.vertices.len();
+            match kind {
+                PrimitiveKind::Point => VertexMap::build::<1>(self.points(), count),
+                PrimitiveKind::Line => VertexMap::build::<2>(self.lines().flatten(), count),
+                PrimitiveKind::Triangle => {
+                    VertexMap::build::<3>(self.0.primitives.corners.iter(), count)
+                }
+            }
+        });
+        &map.primitives[map.starts[vertex as usize]..map.starts[vertex as usize + 1]]
+    }
+}
