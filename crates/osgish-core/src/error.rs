@@ -2,6 +2,7 @@
 
 use thiserror::Error;
 
+use crate::animation_error::AnimationError;
 use crate::id::NodeId;
 
 /// An error from reading or editing a [`Scene`](crate::Scene). A failed edit changes nothing.
@@ -63,6 +64,10 @@ pub enum SceneError {
     /// [`GeometryError`].
     #[error(transparent)]
     Geometry(#[from] GeometryError),
+    /// An animation could not be built or played. This variant lets an update callback use `?` on
+    /// an [`AnimationError`].
+    #[error(transparent)]
+    Animation(#[from] AnimationError),
 }
 
 /// An error from building or editing a [`Geometry`](crate::Geometry).
