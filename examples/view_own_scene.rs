@@ -1,25 +1,31 @@
-//! Opens a viewer window on a scene, and animates the scene from the frame callback.
+//! Opens a viewer window on a scene that moves, and edits the scene from the frame callback.
 //!
-//! The scene is the demo town with a spinning cube above the first ramp. Drive towards it.
+//! The scene is the demo town with a spinning cube above the first ramp. Drive towards it, and
+//! click on anything to move the cube there.
 
 use osgish::viewer::Viewer;
-use osgish::{Command, ManipulatorKind, Matrix4, Shape, Transform, Vector3, demo};
-
-const CUBE_POSITION: Vector3<f64> = Vector3::new(0.0, 14.0, 4.0);
+use osgish::{Command, ManipulatorKind, Node, Shape, Spin, Transform, Vector3, demo};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut town = demo::town();
-    let spinner = town.add(town.root(), Transform::from_translation([0.0; 3]))?;
+    let place = town.add(town.root(), Transform::from_translation([0.0, 14.0, 4.0]))?;
+    let spin = Spin::new([0.0; 3], Vector3::z_axis(), 1.0);
+    let spinner = town.add(
+        place,
+        Node::new(Transform::default()).with_update_callback(spin),
+    )?;
     town.add(spinner, Shape::cuboid([1.0; 3]).build()?)?;
 
     Viewer::new(&mut town)
+        .with_animation(0.0)
         .with_command(Command::Manipulator(ManipulatorKind::Drive))
         .run(|view| {
-            // Rotate about the z axis at one radian a second.
-            let rotation = Matrix4::new_rotation(Vector3::z() * view.event().time());
-            let node = view.scene_mut().node_mut(spinner);
+            let Some(point) = view.clicked().map(|hit| hit.world_point()) else {
+                return;
+            };
+            let node = view.scene_mut().node_mut(place);
             if let Ok(transform) = node.and_then(|node| node.transform_mut()) {
-                transform.set_matrix(rotation.append_translation(&CUBE_POSITION));
+                *transform = Transform::from_translation(point.coords);
             }
         })?;
     Ok(())

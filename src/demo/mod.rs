@@ -4,6 +4,7 @@
 //! details may change in any release.
 
 mod hills;
+mod machines;
 mod materials;
 mod tour;
 mod town;

@@ -6,6 +6,7 @@ use osgish_core::{
     Geometry, Group, Material, Node, NodeId, PrimitiveMode, Scene, SceneError, Transform,
 };
 
+use super::machines::{add_lift, add_turbine};
 use super::materials::{TEXTURE_SIZE_METRES, asphalt, facade, paving, solid_color};
 
 /// An extent along one axis.
@@ -50,7 +51,8 @@ enum Caps {
 /// Returns a scene of a town, 160 m square, with streets between blocks of towers.
 ///
 /// The main street runs north (+y) from the origin, up a ramp and over a bridge. It ends at a house
-/// that has an open door and stairs to an upper floor.
+/// that has an open door and stairs to an upper floor. As [time passes](osgish_core::Update), a
+/// wind turbine turns, and a lift rises and falls on the east side of the bridge.
 pub fn town() -> Scene {
     build_town().expect("the town's geometry and structure are valid")
 }
@@ -62,6 +64,8 @@ fn build_town() -> Result<Scene, SceneError> {
     add_blocks(&mut scene, town)?;
     add_bridge(&mut scene, town)?;
     add_house(&mut scene, town)?;
+    add_lift(&mut scene, town, BRIDGE_HEIGHT)?;
+    add_turbine(&mut scene, town)?;
     Ok(scene)
 }
 

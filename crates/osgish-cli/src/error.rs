@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use osgish::SettingError;
 use osgish::io::{ReadError, WriteError};
 use osgish::render::RenderError;
 use osgish::terrain::TerrainError;
+use osgish::{SceneError, SettingError};
 use thiserror::Error;
 
 use crate::terminal;
@@ -29,6 +29,8 @@ pub(crate) enum CliError {
     Io { file: PathBuf, error: io::Error },
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    Scene(#[from] SceneError),
     #[error(transparent)]
     Setting(#[from] SettingError),
     /// An event in the `--events` file has an invalid setting.
@@ -78,7 +80,7 @@ impl CliError {
                 return ExitCode::SUCCESS;
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => FAILURE_STATUS,
-            Self::Row { .. } => FAILURE_STATUS,
+            Self::Row { .. } | Self::Scene(_) => FAILURE_STATUS,
             Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => {
                 FAILURE_STATUS
             }

@@ -1,5 +1,6 @@
 //! The renderer's error type.
 
+use osgish_core::SceneError;
 use osgish_io::WriteError;
 use thiserror::Error;
 
@@ -43,6 +44,9 @@ pub enum RenderError {
     #[error("there are more instances to draw than the limit of {MAX_INSTANCES}")]
     #[non_exhaustive]
     TooManyInstances,
+    /// An update callback failed while a film was being rendered.
+    #[error(transparent)]
+    Update(#[from] SceneError),
     /// The output file could not be written. An existing file at that path is left unchanged.
     #[error(transparent)]
     Write(#[from] WriteError),

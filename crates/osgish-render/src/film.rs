@@ -73,6 +73,7 @@ impl Renderer<'_> {
             let Some(pose) = path.pose_at(time) else {
                 continue;
             };
+            self.pose_scene(time)?;
             let camera = lens.camera(pose, &self.query());
             let image = self.render_with(&FILM_SETTINGS, &camera)?;
             let mut frame =

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use osgish_core::{Camera, Cull, NodeId, NodeMask, Playback, Scene};
+use osgish_core::{Camera, Cull, NodeId, NodeMask, Playback, Scene, Update};
 use osgish_intersect::Query;
 use osgish_intersect::terrain::Terrain;
 use osgish_io::internal::can_allocate;
@@ -37,10 +37,12 @@ use crate::raycast::{self, RenderSettings, TextureCache};
 #[derive(Debug)]
 #[must_use]
 pub struct Renderer<'a> {
-    /// The caller's scene. It is cloned the first time that paging or a sequence must change it.
+    /// The caller's scene. It is cloned the first time that paging or motion must change it.
     scene: Cow<'a, Scene>,
     pager: Option<&'a Pager>,
     mask: NodeMask,
+    /// The scene's time when a film's camera path is at time 0, or `None` for a still scene.
+    time_offset: Option<f64>,
     textures: TextureCache,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Renderer<'a> {
             scene: Cow::Borrowed(scene),
             pager: None,
             mask: NodeMask::ALL,
+            time_offset: None,
             textures: TextureCache::default(),
         }
     }
@@ -73,6 +76,13 @@ impl<'a> Renderer<'a> {
     #[doc(alias = "setCullMask")]
     pub fn with_mask(mut self, mask: impl Into<NodeMask>) -> Self {
         self.mask = mask.into();
+        self
+    }
+
+    /// Lets time pass in a [film](Self::film). Each frame shows a copy of the scene that is
+    /// [updated](Update::at) to the camera path's time plus `time_offset`, in seconds.
+    pub fn with_animation(mut self, time_offset: f64) -> Self {
+        self.time_offset = Some(time_offset);
         self
     }
 
@@ -129,6 +139,16 @@ impl<'a> Renderer<'a> {
         check_memory(size, can_allocate)?;
         let image = raycast::render(draws, camera, size, up, settings, &self.textures);
         Ok(image)
+    }
+
+    /// Poses the scene for a time on a film's camera path, if time passes in films.
+    pub(crate) fn pose_scene(&mut self, path_time: f64) -> Result<(), RenderError> {
+        if let Some(offset) = self.time_offset {
+            self.scene
+                .to_mut()
+                .accept_mut(&mut Update::at(offset + path_time))?;
+        }
+        Ok(())
     }
 
     /// Returns a query on the loaded parts of the scene, with the renderer's mask.

@@ -1,5 +1,6 @@
 //! The viewer's error type.
 
+use osgish_core::SceneError;
 use osgish_manip::SettingError;
 use osgish_render::RenderError;
 use thiserror::Error;
@@ -38,6 +39,9 @@ pub enum ViewerError {
     /// invalid setting.
     #[error(transparent)]
     Setting(#[from] SettingError),
+    /// An update callback failed.
+    #[error(transparent)]
+    Update(#[from] SceneError),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, ViewerError>;

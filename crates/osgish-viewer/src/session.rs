@@ -46,6 +46,8 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let is_replay = replay.is_some();
         let replay = VecDeque::from(replay.unwrap_or_default());
+        let start_time = replay.front().map_or(0.0, Event::time);
+        view.pose_scene(start_time)?;
         let chosen_manipulator = commands.iter().rev().find_map(|command| match command {
             &Command::Manipulator(kind) => Some(kind),
             _ => None,
@@ -58,7 +60,6 @@ impl<'a> Session<'a> {
         if is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
             view.home();
         }
-        let start_time = replay.front().map_or(0.0, Event::time);
         let mut session = Self {
             view,
             input: Input::default(),

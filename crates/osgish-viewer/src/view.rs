@@ -1,6 +1,6 @@
 //! The state that a viewer shares with the application's callbacks.
 
-use osgish_core::{Camera, Scene};
+use osgish_core::{Camera, Scene, Update};
 use osgish_intersect::Hit;
 use osgish_io::{Pager, ReadError};
 use osgish_manip::{CollisionWorld, Command, Event, EventKind, Input, Pilot, Placement, Response};
@@ -17,6 +17,8 @@ pub struct View<'a> {
     pub(crate) pager: Option<&'a mut Pager>,
     pilot: Pilot,
     event: Event,
+    /// The scene's time when the events' time is 0, or `None` if time does not pass in the scene.
+    pub(crate) time_offset: Option<f64>,
     /// The projection. Its size follows the window's size.
     pub(crate) lens: Lens,
     pub(crate) clicked: Option<Hit>,
@@ -33,6 +35,7 @@ impl<'a> View<'a> {
             pager: None,
             pilot: Pilot::default(),
             event: Input::default().event(0.0, EventKind::Frame),
+            time_offset: None,
             lens: Lens::default(),
             clicked: None,
             queued_commands: Vec::new(),
@@ -122,9 +125,20 @@ impl<'a> View<'a> {
 
     /// Passes an event to the pilot, and stores it as the latest event.
     pub(crate) fn play(&mut self, event: Event) -> Result<Response> {
+        if event.kind() == EventKind::Frame {
+            self.pose_scene(event.time())?;
+        }
         let response = self.update_pilot(|pilot, world| pilot.play(&event, world));
         self.event = event;
         Ok(response?)
+    }
+
+    /// Poses the scene for an event's time, if time passes in the scene.
+    pub(crate) fn pose_scene(&mut self, event_time: f64) -> Result<()> {
+        if let Some(time) = self.time_offset.map(|offset| offset + event_time) {
+            self.scene.accept_mut(&mut Update::at(time))?;
+        }
+        Ok(())
     }
 
     /// Returns a placement from which the whole scene fills the window.

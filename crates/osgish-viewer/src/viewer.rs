@@ -17,15 +17,12 @@ use crate::window;
 /// By default it starts with a trackball that frames the whole scene. An overlay lists the keys.
 ///
 /// ```no_run
-/// # use osgish_core::Update;
 /// # use osgish_viewer::Viewer;
 /// let mut scene = osgish_io::read("windmill.osgt")?.scene;
-/// Viewer::new(&mut scene).with_title("Windmill").run(|view| {
+/// Viewer::new(&mut scene).with_title("Windmill").with_animation(0.0).run(|view| {
 ///     if let Some(hit) = view.clicked() {
 ///         println!("{}", hit.world_point());
 ///     }
-///     let mut update = Update::new(view.event().time());
-///     view.scene_mut().accept_mut(&mut update).expect("an update never edits links");
 /// })?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -62,6 +59,16 @@ impl<'a> Viewer<'a> {
     #[doc(alias = "setUpViewInWindow")]
     pub fn with_lens(mut self, lens: Lens) -> Self {
         self.view.lens = lens;
+        self
+    }
+
+    /// Lets time pass in the scene. Before each frame event, the viewer runs an
+    /// [`Update`](osgish_core::Update) at the event's time plus `time_offset`, in seconds.
+    ///
+    /// Without this, the scene changes only when your callbacks edit or update it.
+    #[doc(alias = "updateTraversal")]
+    pub fn with_animation(mut self, time_offset: f64) -> Self {
+        self.view.time_offset = Some(time_offset);
         self
     }
 
@@ -117,7 +124,7 @@ impl<'a> Viewer<'a> {
     ///
     /// # Errors
     /// Fails if there is no display or no graphics adapter, if a [command](Self::with_command) is
-    /// rejected, or if the scene cannot be drawn.
+    /// rejected, if an update callback fails, or if the scene cannot be drawn.
     #[doc(alias = "frame")]
     pub fn run(self, mut frame: impl FnMut(&mut View<'_>)) -> Result<(), ViewerError> {
         let session = Session::start(self.view, self.handler, self.commands, self.replay)?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod camera;
 pub(crate) mod memory;
+pub(crate) mod motion;
 pub(crate) mod source;
 pub(crate) mod values;
 

@@ -8,6 +8,7 @@ use osgish::io::{Externals, ReadOptions, SceneFile, UpAxis, Warning};
 use osgish::{Scene, demo};
 use osgish_core::internal::escape_control;
 
+use crate::args::motion::MotionFlags;
 use crate::error::{CliError, Result};
 use crate::{input, terminal};
 
@@ -29,6 +30,9 @@ pub(crate) struct SceneSource {
     /// scene's own folder are copied. May be repeated
     #[arg(long = "allow-folder", value_name = "DIR", value_parser = parse_folder)]
     allowed_folders: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) motion: MotionFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,14 +57,21 @@ impl SceneSource {
         escape_control(&name.to_string_lossy()).to_string()
     }
 
-    /// Reads the scene and prints the reader's warnings. Returns the scene and those warnings.
+    /// Reads the scene, prints the reader's warnings, and chooses the animation. Returns the scene
+    /// and those warnings.
     ///
-    /// `externals` selects which linked files to load now. `--no-paging` overrides it.
+    /// `externals` selects which linked files to load now. The flags may override it.
     pub(crate) fn load(
         &self,
         options: ReadOptions,
         externals: Externals,
     ) -> Result<(Scene, Vec<Warning>)> {
+        let (mut scene, warnings) = self.read(options, externals)?;
+        self.motion.choose_animation(&mut scene)?;
+        Ok((scene, warnings))
+    }
+
+    fn read(&self, options: ReadOptions, externals: Externals) -> Result<(Scene, Vec<Warning>)> {
         if let Some(name) = self.demo_name() {
             if self.up_axis.is_some() {
                 return Err(CliError::Usage(
@@ -86,7 +97,9 @@ impl SceneSource {
 
     /// Returns `options` with `--no-paging`, `--allow-folder` and `--up-axis` applied.
     fn apply_flags(&self, options: ReadOptions, externals: Externals) -> ReadOptions {
-        let externals = if self.no_paging {
+        // The clip that `--animation` names may be in a linked model.
+        let needs_models = self.motion.has_animation() && externals == Externals::None;
+        let externals = if self.no_paging || needs_models {
             Externals::Immediate
         } else {
             externals

@@ -16,12 +16,19 @@ pub(crate) fn parse_mask(text: &str) -> Result<NodeMask, &'static str> {
         .map_err(|_| "expected 32 bits, such as 5 or 0x80000001")
 }
 
+/// Parses a finite number.
+pub(crate) fn parse_finite(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().parse().ok().filter(|x: &f64| x.is_finite());
+    number.ok_or("expected a finite number, such as 2.5")
+}
+
 /// Parses `N` finite numbers separated by commas. `N` must be at most 3, because the example in the
 /// error message has only three numbers.
 pub(crate) fn parse_point<const N: usize>(text: &str) -> Result<Point<f64, N>, String> {
-    let parse_finite = |number: &str| number.trim().parse().ok().filter(|x: &f64| x.is_finite());
-    let numbers: Option<Vec<f64>> = text.split(',').map(parse_finite).collect();
-    let coordinates = numbers.and_then(|numbers| <[f64; N]>::try_from(numbers).ok());
+    let numbers: Result<Vec<f64>, _> = text.split(',').map(parse_finite).collect();
+    let coordinates = numbers
+        .ok()
+        .and_then(|numbers| <[f64; N]>::try_from(numbers).ok());
     coordinates.map(Point::from).ok_or_else(|| {
         let example = ["-1", "2.5", "3"][..N].join(",");
         format!("expected {N} finite numbers, such as {example}")

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use osgish::Update;
 use osgish::io::{Externals, ReadOptions};
 use osgish_io::internal::writable_extensions;
 
@@ -28,8 +29,11 @@ pub(crate) struct Convert {
 impl Convert {
     pub(crate) fn run(self) -> Result<()> {
         check_output(&self.output, [self.source.path()])?;
-        let (scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
+        let (mut scene, _) = self.source.load(ReadOptions::new(), Externals::All)?;
         check_not_linked(&self.output, &scene)?;
+        if let Some(time) = self.source.motion.time() {
+            scene.accept_mut(&mut Update::at(time))?;
+        }
 
         let progress = terminal::progress("writing", None);
         let warnings = osgish::io::write(&scene, &self.output)?;

@@ -72,6 +72,8 @@ impl View {
         // Load the scene.
         let mut timing = Timing::default();
         let mut world = timed(&mut timing.load, || files.open_for_drawing(LocalUp::Scene))?;
+        let first_event = replay.iter().flatten().next();
+        world.set_time(flags.time_offset() + first_event.map_or(0.0, Event::time))?;
         log.start(&world);
 
         // Set up the viewer.
@@ -81,6 +83,7 @@ impl View {
         let mut has_frames = false;
         let mut viewer = Viewer::new(&mut scene)
             .with_lens(lens)
+            .with_animation(flags.time_offset())
             .with_title(format!("{} - osgish", common.source.name()));
         for command in commands {
             viewer = viewer.with_command(command);
@@ -216,7 +219,7 @@ fn print_pick(view: &osgish_viewer::View<'_>) {
 /// Converts the viewer's error, and suggests `osgish render` if the window or the GPU is the cause.
 fn viewer_error(error: ViewerError) -> CliError {
     let hint = match error {
-        ViewerError::Render(_) | ViewerError::Setting(_) => "",
+        ViewerError::Render(_) | ViewerError::Setting(_) | ViewerError::Update(_) => "",
         _ => " (osgish render SCENE -o picture.png needs no window and no GPU)",
     };
     CliError::Viewer(format!("{error}{hint}"))

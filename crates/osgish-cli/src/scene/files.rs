@@ -73,7 +73,11 @@ impl<'a> CheckedFiles<'a> {
         for output in &self.outputs {
             check_not_linked(output, &scene)?;
         }
-        Ok(World::new(scene, warnings, self.common, local_up))
+        let mut world = World::new(scene, warnings, self.common, local_up);
+        if let Some(time) = self.common.source.motion.time() {
+            world.set_time(time)?;
+        }
+        Ok(world)
     }
 }
 

@@ -4,9 +4,10 @@
 use osgish::io::{Pager, Warning};
 use osgish::render::Renderer;
 use osgish::terrain::Terrain;
-use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene};
+use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene, Update};
 
 use crate::args::CommonFlags;
+use crate::error::Result;
 use crate::terminal;
 use crate::timing::{Timing, timed};
 
@@ -76,6 +77,14 @@ impl World {
             SceneStorage::Loaded(_) => None,
             SceneStorage::Paged { pager, .. } => Some(pager),
         }
+    }
+
+    /// Poses the scene at a time in seconds.
+    pub(crate) fn set_time(&mut self, time: f64) -> Result<()> {
+        if let SceneStorage::Loaded(scene) = &mut self.storage {
+            scene.accept_mut(&mut Update::at(time))?;
+        }
+        Ok(())
     }
 
     /// Copies the traversal mask and the up direction from the camera's [`Pilot`]. Input events can

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use super::blend::Pose;
 use super::stack::{apply_stack, default_stack};
 use super::{
-    Animatable, ChannelTarget, Clip, Curve, TransformElement, UpdateCallback, UpdateContext,
+    Animatable, Channel, ChannelTarget, Clip, Curve, TransformElement, UpdateCallback,
+    UpdateContext,
 };
 use crate::animation_error::AnimationError;
 use crate::error::SceneError;
@@ -184,32 +186,35 @@ impl Animator {
         let mut pose = Pose::default();
         for (&index, playing) in &mut self.playing {
             let clip = &self.clips[index];
-            let time = clip.keyframe_time(update.elapsed_since(&mut playing.start_time));
-            for channel in clip.channels() {
-                let Ok(node) = update.scene().node(channel.node) else {
+            let is_starting = playing.start_time.is_none();
+            let seconds = update.elapsed_since(&mut playing.start_time);
+            let time = clip.keyframe_time(seconds);
+            for Channel {
+                node,
+                target,
+                curve,
+            } in clip.channels()
+            {
+                let Ok(node) = update.scene().node(*node) else {
                     continue;
                 };
-                match (channel.target, &channel.curve) {
-                    (ChannelTarget::Element(index), curve) => {
-                        let Some(transform) = node.transform() else {
-                            continue;
-                        };
-                        let stack = self.stacks.entry(node.id());
-                        let stack = stack.or_insert_with(|| default_stack(transform));
-                        if let Some(value) = stack.get(index).and_then(|e| e.driven_by(curve, time))
-                        {
-                            let blend = pose.elements.entry((node.id(), index)).or_default();
-                            blend.add(value, playing.weight, TransformElement::interpolate);
-                        }
-                    }
-                    (ChannelTarget::MorphWeight(index), Curve::Scalar(keys)) => {
-                        if let Some(rest) = morph_weight(node, index) {
-                            self.rest_weights.entry((node.id(), index)).or_insert(rest);
-                            let blend = pose.weights.entry((node.id(), index)).or_default();
-                            blend.add(keys.value_at(time), playing.weight, f64::interpolate);
-                        }
-                    }
-                    (ChannelTarget::MorphWeight(_), _) => {}
+                if let ChannelTarget::Element(index) = *target
+                    && let Some(transform) = node.transform()
+                    && let stack = self.stacks.entry(node.id())
+                    && let Some(rest) = stack.or_insert_with(|| default_stack(transform)).get(index)
+                    && let Some(value) = rest.driven_by(curve, time)
+                {
+                    let blend = pose.elements.entry((node.id(), index)).or_default();
+                    blend.add(value, playing.weight, TransformElement::interpolate);
+                    let span = [seconds - update.step(), seconds];
+                    blend.has_jumped |= is_starting || clip.jumps_between(curve, rest, span);
+                } else if let (ChannelTarget::MorphWeight(index), Curve::Scalar(keys)) =
+                    (*target, curve)
+                    && let Some(rest) = morph_weight(node, index)
+                {
+                    self.rest_weights.entry((node.id(), index)).or_insert(rest);
+                    let blend = pose.weights.entry((node.id(), index)).or_default();
+                    blend.add(keys.value_at(time), playing.weight, f64::interpolate);
                 }
             }
         }
@@ -232,12 +237,19 @@ impl Animator {
                 continue;
             };
             let mut stack = self.stacks[&id].clone();
-            for (&(_, index), blend) in pose.elements.range((id, 0)..(id, usize::MAX)) {
+            let blends = pose.elements.range((id, 0)..(id, usize::MAX));
+            // A node that no clip drives any more jumps to its rest pose.
+            let mut has_jumped = blends.clone().next().is_none();
+            for (&(_, index), blend) in blends {
+                has_jumped |= blend.has_jumped;
                 stack[index] = blend.over(stack[index], TransformElement::interpolate);
             }
             let posed = apply_stack(transform, &stack);
             if posed != *transform {
                 *scene.node_mut(id)?.transform_mut()? = posed;
+                if has_jumped {
+                    scene.node_mut(id)?.mark_teleported();
+                }
             }
         }
         Ok(())
@@ -287,48 +299,6 @@ impl UpdateCallback for Animator {
 
 fn morph_weight(node: NodeRef<'_>, target: usize) -> Option<f64> {
     node.deformer()?.morph()?.weight(target)
-}
-
-/// The values of the playing clips, by node and by the index of an element or a morph target.
-#[derive(Default)]
-struct Pose {
-    elements: BTreeMap<(NodeId, usize), Blend<TransformElement>>,
-    weights: BTreeMap<(NodeId, usize), Blend<f64>>,
-}
-
-/// A running weighted mean. It is built by interpolation, so that it works for rotations too.
-struct Blend<T> {
-    mean: Option<T>,
-    total_weight: f64,
-}
-
-impl<T: Copy> Blend<T> {
-    fn add(&mut self, value: T, weight: f64, interpolate: fn(T, T, f64) -> T) {
-        self.total_weight += weight;
-        let share = weight / self.total_weight;
-        self.mean = Some(
-            self.mean
-                .map_or(value, |mean| interpolate(mean, value, share)),
-        );
-    }
-
-    /// Returns the mean, with `rest` making up a total weight of 1.
-    fn over(&self, rest: T, interpolate: fn(T, T, f64) -> T) -> T {
-        match self.mean {
-            Some(mean) if self.total_weight >= 1.0 => mean,
-            Some(mean) => interpolate(rest, mean, self.total_weight),
-            None => rest,
-        }
-    }
-}
-
-impl<T> Default for Blend<T> {
-    fn default() -> Self {
-        Self {
-            mean: None,
-            total_weight: 0.0,
-        }
-    }
 }
 
 impl<'a> From<&'a str> for ClipSelector<'a> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix4, UnitQuaternion, Vector3};
 
-use super::Keyframes;
+use super::jump::is_jump;
+use super::{Interpolation, Keyframes, TransformElement};
 use crate::id::NodeId;
 use crate::node::LoopMode;
 
@@ -136,6 +137,28 @@ impl Clip {
         }
     }
 
+    /// Returns whether a channel makes `element` jump while the clip's playing time goes from
+    /// `from` to `to` seconds.
+    pub(super) fn jumps_between(
+        &self,
+        curve: &Curve,
+        element: &TransformElement,
+        [from, to]: [f64; 2],
+    ) -> bool {
+        let [from_time, to_time] = [from, to].map(|seconds| self.keyframe_time(seconds));
+        let is_restarting = self.loop_mode == Some(LoopMode::Loop)
+            && (to_time - from_time) * (to - from) * self.speed < 0.0;
+        let ends = match curve.interpolation() {
+            Interpolation::Step => [from_time, to_time],
+            _ if is_restarting => [self.duration, 0.0],
+            _ => return false,
+        };
+        let [before, after] = ends.map(|time| element.driven_by(curve, time));
+        before
+            .zip(after)
+            .is_some_and(|(before, after)| is_jump(&before.matrix(), &after.matrix()))
+    }
+
     pub(super) fn remap_nodes(&mut self, new_id: &dyn Fn(NodeId) -> NodeId) {
         for channel in Arc::make_mut(&mut self.channels) {
             channel.node = new_id(channel.node);
@@ -180,6 +203,16 @@ impl Channel {
 }
 
 impl Curve {
+    /// Returns the way in which the value moves between keyframes.
+    pub fn interpolation(&self) -> Interpolation {
+        match self {
+            Self::Scalar(keys) => keys.interpolation(),
+            Self::Vector(keys) => keys.interpolation(),
+            Self::Rotation(keys) => keys.interpolation(),
+            Self::Matrix(keys) => keys.interpolation(),
+        }
+    }
+
     /// Returns the time of the last keyframe.
     pub fn end_time(&self) -> f64 {
         match self {

@@ -12,8 +12,10 @@
 //! part of a drawable, which is posed when it is read (`node/drawable/deformer.rs`).
 
 mod animator;
+mod blend;
 mod callback;
 mod clip;
+mod jump;
 mod keyframes;
 mod path;
 mod path_callback;

@@ -2,6 +2,7 @@
 
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
+use super::jump::is_jump;
 use super::{Animatable, Keyframes};
 use crate::node::LoopMode;
 
@@ -123,6 +124,21 @@ impl AnimationPath {
     pub fn scale_at(&self, time: f64) -> Option<Vector3<f64>> {
         let tracks = self.tracks.as_ref()?;
         Some(tracks.scales.value_at(tracks.wrap(time, self.loop_mode)))
+    }
+
+    /// Returns whether the path jumps from its end to a different start between two times.
+    pub(super) fn jumps_between(&self, from: f64, to: f64) -> bool {
+        let mut keys = self.scaled_keys().map(|(time, pose, scale)| {
+            (
+                time,
+                pose.to_homogeneous().prepend_nonuniform_scaling(&scale),
+            )
+        });
+        let Some(((start_time, start), (end_time, end))) = keys.next().zip(keys.next_back()) else {
+            return false;
+        };
+        let pass = |time: f64| ((time - start_time) / (end_time - start_time)).floor();
+        self.loop_mode == Some(LoopMode::Loop) && pass(from) != pass(to) && is_jump(&end, &start)
     }
 }
 

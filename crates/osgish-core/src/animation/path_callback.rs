@@ -88,7 +88,7 @@ impl AnimationPathCallback {
     /// Returns the path's pose after `seconds`. For an inverse, each part is inverted separately,
     /// as OSG does it for a `PositionAttitudeTransform`.
     fn parts_at(&self, seconds: f64) -> Option<PositionAttitude> {
-        let time = (seconds - self.time_offset) * self.time_multiplier;
+        let time = self.path_time(seconds);
         let mut pose = self.path.pose_at(time)?;
         let mut scale = self.path.scale_at(time)?;
         if self.is_inverse {
@@ -103,10 +103,15 @@ impl AnimationPathCallback {
             pivot: self.pivot,
         })
     }
+
+    fn path_time(&self, seconds: f64) -> f64 {
+        (seconds - self.time_offset) * self.time_multiplier
+    }
 }
 
 impl UpdateCallback for AnimationPathCallback {
     fn enter(&mut self, update: &mut UpdateContext<'_>) -> Result<Flow, SceneError> {
+        let is_first_update = self.start_time.is_none();
         let seconds = update.elapsed_since(&mut self.start_time);
         if self.is_paused {
             self.start_time = self.start_time.map(|start| start + update.step());
@@ -116,17 +121,29 @@ impl UpdateCallback for AnimationPathCallback {
         let Some(matrix) = self.matrix_at(node.kind(), seconds) else {
             return Ok(Flow::Continue);
         };
-        // Borrowing a node mutably makes the next query refit, so skip a node that is at rest.
         match node.transform() {
             None => update.node_mut()?.camera_node_mut()?.set_view(matrix),
-            Some(transform) if transform.matrix() == matrix => {}
-            Some(transform) => match transform.position_attitude().and(self.parts_at(seconds)) {
-                Some(parts) => update
-                    .node_mut()?
-                    .transform_mut()?
-                    .set_position_attitude(parts),
-                None => update.node_mut()?.transform_mut()?.set_matrix(matrix),
-            },
+            // Borrowing a transform mutably makes the next query refit, so skip one that is at rest.
+            Some(transform) if transform.matrix() == matrix => return Ok(Flow::Continue),
+            Some(transform) => {
+                let parts = transform
+                    .position_attitude()
+                    .and_then(|_| self.parts_at(seconds));
+                let transform = update.node_mut()?.transform_mut()?;
+                match parts {
+                    Some(parts) => transform.set_position_attitude(parts),
+                    None => transform.set_matrix(matrix),
+                }
+            }
+        }
+
+        let previous_time = self.path_time(seconds - update.step());
+        if is_first_update
+            || self
+                .path
+                .jumps_between(previous_time, self.path_time(seconds))
+        {
+            update.node_mut()?.mark_teleported();
         }
         Ok(Flow::Continue)
     }

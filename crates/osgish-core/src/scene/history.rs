@@ -229,7 +229,9 @@ impl NodeRef<'_> {
     #[doc(hidden)]
     pub fn matrix_at(self, checkpoint: &Checkpoint) -> Option<Matrix4<f64>> {
         let records = self.scene.history.records.get(self.id().key)?;
-        let record = records.iter().find(|record| *checkpoint.epoch < record.until)?;
+        let record = records
+            .iter()
+            .find(|record| *checkpoint.epoch < record.until)?;
         (record.matrix != self.world_matrix(&Matrix4::identity())).then_some(record.matrix)
     }
 

@@ -108,6 +108,11 @@ enum Up {
 }
 
 impl DriveFlags {
+    /// Returns the scene's time when the events' time is 0.
+    pub(crate) fn time_offset(&self) -> f64 {
+        self.common.source.motion.time().unwrap_or(0.0)
+    }
+
     /// Checks all the inputs and outputs. `recording` is the file that `view --record` writes.
     pub(crate) fn check_files<'a>(
         &'a self,

@@ -6,7 +6,7 @@ mod outputs;
 
 use clap::Args;
 use osgish::demo::Tour;
-use osgish::{CollisionWorld, Command, Event, Input, Pilot};
+use osgish::{CollisionWorld, Command, Event, EventKind, Input, Pilot};
 
 pub(crate) use flags::DriveFlags;
 pub(crate) use log::DriveLog;
@@ -64,20 +64,27 @@ impl Drive {
         log.start(&world);
 
         // Play the events from `--events`. Without that flag, play the built-in tour.
+        let mut events = input.map(|input| {
+            let name = input.name;
+            osgish::io::read_events(input.into_reader_with_bar("driving"), name)
+        });
+        let first_event = events.as_mut().and_then(Iterator::next).transpose()?;
+        world.set_time(flags.time_offset() + first_event.as_ref().map_or(0.0, Event::time))?;
         world.with_collision_world(|world| self.move_to_start(&mut pilot, world))?;
         let mut tour = world.with_collision_world(Tour::new);
         let mut play = |pilot: &mut Pilot, event: Event, world: &mut World| {
             world.sync_with(pilot);
+            if event.kind() == EventKind::Frame {
+                world.set_time(flags.time_offset() + event.time())?;
+            }
             let played = timed(&mut timing.query, || {
                 world.with_collision_world(|world| pilot.play(&event, world))
             });
             played.map_err(|error| flags.event_error(&event, error))?;
             log.record(&event, pilot, world.pager())
         };
-        if let Some(input) = input {
-            let name = input.name;
-            let mut events = osgish::io::read_events(input.into_reader_with_bar("driving"), name);
-            for event in events.by_ref() {
+        if let Some(mut events) = events {
+            for event in first_event.map(Ok).into_iter().chain(events.by_ref()) {
                 play(&mut pilot, event?, &mut world)?;
             }
             terminal::print_warnings(&events.take_warnings());

@@ -54,7 +54,7 @@ impl<'a> DriveOutputs<'a> {
     /// Writes each output that the flags request.
     pub(super) fn finish(self, world: &World) -> Result<()> {
         let path: AnimationPath = self.keyframes.into_iter().collect();
-        let mut renderer = world.renderer();
+        let mut renderer = world.renderer().with_animation(self.flags.time_offset());
         if let Some(file) = self.path_file {
             osgish::io::write_camera_path(&path, file)?;
         }
