@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 use std::sync::Mutex;
 
-use osgish_core::{NodeRef, Scene};
+use osgish_core::{NodeRef, Scene, Update};
 use osgish_intersect::internal::tiles::TilePath;
 
 use super::lock;
@@ -45,6 +45,8 @@ pub(super) struct Ancestors(Vec<FileId>);
 /// evicted from the pager's cache.
 #[derive(Default)]
 pub(super) struct FileLoader {
+    /// The time at which each file is posed, or `None` to leave the files as they are stored.
+    pub(super) time: Option<f64>,
     records: Mutex<HashMap<FileId, FileRecord>>,
     /// A hash for each loaded instance of a file. An instance is identified by its node path.
     instances: Mutex<HashSet<u64>>,
@@ -131,7 +133,11 @@ impl FileLoader {
             return None;
         }
         match reference.read_as_scene() {
-            Ok(SceneFile { scene, warnings }) => {
+            Ok(SceneFile {
+                mut scene,
+                warnings,
+            }) => {
+                self.pose(&mut scene);
                 self.record_read(id, Some(&scene));
                 self.warn(warnings);
                 Some(scene)
@@ -141,6 +147,12 @@ impl FileLoader {
                 self.warn([reference.skipped_warning(error.in_file(&reference.file))]);
                 None
             }
+        }
+    }
+
+    pub(super) fn pose(&self, scene: &mut Scene) {
+        if let Some(time) = self.time {
+            scene.accept_mut(&mut Update::at(time)).ok();
         }
     }
 

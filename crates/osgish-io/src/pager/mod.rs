@@ -154,6 +154,20 @@ impl Pager {
         self.cache.set_budget(memory);
     }
 
+    /// Poses the scene and all its linked files at `time`, in seconds.
+    pub fn set_time(&mut self, time: f64) {
+        self.loader.time = Some(time);
+        self.loader.pose(&mut self.scene);
+        lock(&self.loader.placeholders).clear();
+        self.cache = TileCache::new(self.cache.budget());
+        self.root_tile = Tile::from_root_scene(self.scene.clone(), &self.loader).into();
+        let content = self.root_tile.content();
+        let root = content.scene.root_node();
+        self.sphere = root.bounding_sphere();
+        self.bounds = root.bounding_box();
+        self.inliers = placeholder::inliers(root);
+    }
+
     /// Returns the scene that the pager was created with. The pager loads no files into it.
     pub fn scene(&self) -> &Scene {
         &self.scene
