@@ -51,7 +51,8 @@ impl Reader<'_> {
     /// Reads an accessor of unsigned integer scalars.
     pub(super) fn read_integers(&mut self, index: usize) -> Result<Vec<u32>> {
         let (accessor, place) = get_item(&self.document.accessors, "accessors", index)?;
-        let format = ElementFormat::from_accessor(accessor, &[AccessorType::Scalar], &place)?;
+        check_type(accessor, &[AccessorType::Scalar], &place)?;
+        let format = ElementFormat::for_indices(accessor.component_type, &place)?;
         self.read_components(accessor, &format, &place, |value| value as u32)
     }
 
@@ -75,10 +76,12 @@ impl Reader<'_> {
                 place,
             )?);
         }
-        self.import.charge_elements(place, count)?;
+        // A matrix counts as one element for each of its columns.
+        let width = format.component_count;
+        self.import
+            .charge_elements(place, count.saturating_mul(width.div_ceil(4)))?;
 
         // An accessor with no buffer view starts as all zeros.
-        let width = format.component_count;
         let mut output = vec![convert(0.0); count * width];
         let mut copy_element = |source: &Elements<'_>, source_index: usize, output_index: usize| {
             let element = &mut output[output_index * width..][..width];
@@ -109,8 +112,7 @@ impl Reader<'_> {
         count: usize,
         place: &Place,
     ) -> Result<Vec<usize>> {
-        let format =
-            ElementFormat::new(sparse.indices.component_type, AccessorType::Scalar, place)?;
+        let format = ElementFormat::for_indices(sparse.indices.component_type, place)?;
         let elements = self.read_sparse_array(sparse, &sparse.indices, &format, place)?;
         self.import.charge_elements(place, sparse.count)?;
 
@@ -136,6 +138,15 @@ impl Reader<'_> {
     }
 }
 
+impl ComponentType {
+    fn from_code(code: u32, allowed: &[Self], place: &Place) -> Result<Self> {
+        let mut allowed = allowed.iter().copied();
+        allowed
+            .find(|&candidate| candidate as u32 == code)
+            .ok_or_else(|| place.malformed(format!("component type {code} is not allowed here")))
+    }
+}
+
 impl ElementFormat {
     /// Returns the format of an accessor, whose type must be one of `allowed_types`.
     pub(super) fn from_accessor(
@@ -143,32 +154,24 @@ impl ElementFormat {
         allowed_types: &[AccessorType],
         place: &Place,
     ) -> Result<Self> {
-        if !allowed_types.contains(&accessor.accessor_type) {
-            return Err(place.malformed(format!("expected the type {:?}", allowed_types[0])));
-        }
+        use ComponentType::{F32, I8, I16, U8, U16};
+
+        check_type(accessor, allowed_types, place)?;
+        let allowed = [I8, U8, I16, U16, F32];
         Ok(Self {
-            is_normalized: accessor.normalized && accessor.accessor_type != AccessorType::Scalar,
-            ..Self::new(accessor.component_type, accessor.accessor_type, place)?
+            component_type: ComponentType::from_code(accessor.component_type, &allowed, place)?,
+            component_count: accessor.accessor_type as usize,
+            is_normalized: accessor.normalized,
         })
     }
 
-    /// Returns the unnormalised format for a `componentType` code.
-    ///
-    /// Scalars must be unsigned integers, because the reader uses scalars only as indices.
-    fn new(code: u32, accessor_type: AccessorType, place: &Place) -> Result<Self> {
-        use ComponentType::{F32, I8, I16, U8, U16, U32};
+    /// Returns the format of indices with a `componentType` code, which must be an unsigned type.
+    fn for_indices(code: u32, place: &Place) -> Result<Self> {
+        use ComponentType::{U8, U16, U32};
 
-        let allowed: &[_] = match accessor_type {
-            AccessorType::Scalar => &[U8, U16, U32],
-            _ => &[I8, U8, I16, U16, F32],
-        };
-        let Some(&component_type) = allowed.iter().find(|&&candidate| candidate as u32 == code)
-        else {
-            return Err(place.malformed(format!("component type {code} is not allowed here")));
-        };
         Ok(Self {
-            component_type,
-            component_count: accessor_type as usize,
+            component_type: ComponentType::from_code(code, &[U8, U16, U32], place)?,
+            component_count: 1,
             is_normalized: false,
         })
     }
@@ -243,6 +246,13 @@ impl<'a> Elements<'a> {
         };
         self.format.dequantize(stored)
     }
+}
+
+fn check_type(accessor: &Accessor, allowed_types: &[AccessorType], place: &Place) -> Result<()> {
+    if allowed_types.contains(&accessor.accessor_type) {
+        return Ok(());
+    }
+    Err(place.malformed(format!("expected the type {:?}", allowed_types[0])))
 }
 
 /// Splits `bytes` into chunks of `N` bytes, and returns the chunk at `index`.

@@ -4,10 +4,11 @@
 //! `IgnoredAny` is only checked for presence, so that the reader can warn when it skips that
 //! property. The schema of materials is in `material.rs`.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{material, meshopt};
@@ -45,8 +46,10 @@ pub(super) struct Document {
     pub(super) images: Vec<Image>,
     #[serde(default)]
     pub(super) samplers: Vec<Sampler>,
-    pub(super) animations: Option<IgnoredAny>,
-    pub(super) skins: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) animations: Vec<Animation>,
+    #[serde(default)]
+    pub(super) skins: Vec<Skin>,
     pub(super) cameras: Option<IgnoredAny>,
     #[serde(default)]
     pub(super) extensions: DocumentExtensions,
@@ -74,6 +77,7 @@ pub(super) struct Asset {
 pub(super) struct Scene {
     pub(super) name: String,
     pub(super) nodes: Vec<usize>,
+    pub(super) extras: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -82,6 +86,9 @@ pub(super) struct Node {
     pub(super) name: String,
     pub(super) children: Vec<usize>,
     pub(super) mesh: Option<usize>,
+    pub(super) skin: Option<usize>,
+    /// The morph weights, which override the mesh's.
+    pub(super) weights: Option<Vec<f64>>,
     pub(super) matrix: Option<[f64; 16]>,
     pub(super) translation: Option<[f64; 3]>,
     pub(super) rotation: Option<[f64; 4]>,
@@ -115,6 +122,20 @@ pub(super) struct Mesh {
     #[serde(default)]
     pub(super) name: String,
     pub(super) primitives: Vec<Primitive>,
+    /// The default morph weights.
+    pub(super) weights: Option<Vec<f64>>,
+    #[serde(default)]
+    pub(super) extras: Value,
+    #[serde(skip)]
+    target_count: OnceCell<usize>,
+}
+
+impl Mesh {
+    /// Returns the number of morph targets. Primitives that have none do not count.
+    pub(super) fn target_count(&self) -> usize {
+        let counts = self.primitives.iter().map(|own| own.targets.len());
+        *self.target_count.get_or_init(|| counts.max().unwrap_or(0))
+    }
 }
 
 #[derive(Deserialize)]
@@ -124,8 +145,9 @@ pub(super) struct Primitive {
     pub(super) indices: Option<usize>,
     pub(super) mode: Option<usize>,
     pub(super) material: Option<usize>,
-    /// The morph targets.
-    pub(super) targets: Option<IgnoredAny>,
+    /// The accessor of each attribute of each morph target, by name.
+    #[serde(default)]
+    pub(super) targets: Vec<BTreeMap<String, usize>>,
     #[serde(default)]
     pub(super) extensions: PrimitiveExtensions,
 }
@@ -143,6 +165,75 @@ pub(super) struct Draco {
     pub(super) buffer_view: usize,
     /// The unique id of each attribute in the Draco data, by name.
     pub(super) attributes: BTreeMap<String, u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub(super) joints: Vec<usize>,
+    pub(super) inverse_bind_matrices: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Animation {
+    pub(super) name: String,
+    pub(super) channels: Vec<Channel>,
+    pub(super) samplers: Vec<AnimationSampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Channel {
+    pub(super) sampler: usize,
+    pub(super) target: Target,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Target {
+    pub(super) node: Option<usize>,
+    pub(super) path: TargetPath,
+}
+
+/// The property of a node that a channel drives.
+#[derive(Clone, Copy, Deserialize, Serialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum TargetPath {
+    Translation,
+    Rotation,
+    Scale,
+    Weights,
+    /// A path that an extension defines.
+    #[serde(other)]
+    Other,
+}
+
+impl TargetPath {
+    /// Returns the index of the property in a transform's default stack.
+    pub(super) fn stack_index(self) -> Option<usize> {
+        let stack = [Self::Translation, Self::Rotation, Self::Scale];
+        stack.into_iter().position(|path| path == self)
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize, PartialEq, Eq, Hash)]
+pub(super) struct AnimationSampler {
+    /// The accessor of the times.
+    pub(super) input: usize,
+    /// The accessor of the values.
+    pub(super) output: usize,
+    #[serde(default)]
+    pub(super) interpolation: Interpolation,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum Interpolation {
+    Step,
+    #[default]
+    Linear,
+    CubicSpline,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Deserialize)]
@@ -188,7 +279,8 @@ pub(super) enum AccessorType {
     Vec2,
     Vec3,
     Vec4,
-    /// A matrix type or an unknown type, which the reader never accepts.
+    Mat4 = 16,
+    /// A smaller matrix type or an unknown type, which the reader never accepts.
     #[serde(other)]
     Other,
 }

@@ -60,7 +60,7 @@ impl Reader<'_> {
     ///
     /// The values come from the Draco data. The accessor only gives their type and normalisation.
     pub(super) fn read_draco_attribute(
-        &self,
+        &mut self,
         draco: &DracoMesh<'_>,
         name: &str,
         accessor: usize,
@@ -76,6 +76,11 @@ impl Reader<'_> {
                 place.malformed("the Draco data has no attribute that matches this accessor")
             })?;
 
+        // Any number of a primitive's joint sets may name the same Draco attribute.
+        if kind == AttributeKind::Influence {
+            self.import
+                .charge_elements(&place, draco.mesh.num_points())?;
+        }
         let mut values = attribute.read_f32s(draco.mesh.num_points(), format.component_count);
         for value in &mut values {
             *value = format.dequantize(f64::from(*value)) as f32;

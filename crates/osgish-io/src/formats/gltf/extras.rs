@@ -1,10 +1,82 @@
 //! Converts between a node's metadata and glTF's `extras`.
 
-use osgish_core::Value;
+use nalgebra::{Matrix4, Vector2, Vector3, Vector4};
+use osgish_core::{Metadata, Node, Value};
 use serde_json::Value as Json;
+
+/// The key under which osgish stores the node mask.
+pub(super) const MASK_KEY: &str = "nodeMask";
+
+/// The key under which osgish stores the descriptions.
+const DESCRIPTIONS_KEY: &str = "descriptions";
+
+/// The name of the value that holds `extras` that are not an object.
+const BARE_VALUE_NAME: &str = "extras";
 
 /// An `f64` represents every integer up to this value exactly.
 pub(super) const MAX_EXACT_INTEGER: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
+/// Gives a node the mask, descriptions and values in `extras`.
+pub(super) fn with_extras(mut node: Node, extras: &Json) -> Node {
+    let mut metadata = Metadata::default();
+    match extras {
+        Json::Null => {}
+        Json::Object(members) => {
+            for (name, member) in members {
+                if name == MASK_KEY
+                    && let Some(mask) = as_integer(member).and_then(|n| u32::try_from(n).ok())
+                {
+                    node = node.with_mask(mask);
+                } else if name == DESCRIPTIONS_KEY
+                    && let Some(descriptions) = as_list(member, Json::as_str)
+                {
+                    for description in descriptions {
+                        metadata.add_description(description);
+                    }
+                } else {
+                    metadata.set_value(name, value_from_json(member));
+                }
+            }
+        }
+        bare => metadata.set_value(BARE_VALUE_NAME, value_from_json(bare)),
+    }
+    node.with_metadata(metadata)
+}
+
+fn value_from_json(json: &Json) -> Value {
+    let value = match json {
+        Json::Bool(flag) => Some((*flag).into()),
+        Json::String(text) => Some(text.as_str().into()),
+        Json::Number(number) => match number.as_i64().map(i32::try_from) {
+            Some(Ok(integer)) => Some(integer.into()),
+            _ => as_exact_f64(json).map(Value::from),
+        },
+        _ => as_list(json, as_exact_f64).and_then(|numbers| match numbers.len() {
+            2 => Some(Vector2::from_vec(numbers).into()),
+            3 => Some(Vector3::from_vec(numbers).into()),
+            4 => Some(Vector4::from_vec(numbers).into()),
+            16 => Some(Matrix4::from_vec(numbers).into()),
+            _ => None,
+        }),
+    };
+    value.unwrap_or_else(|| Value::Json(json.to_string()))
+}
+
+/// Returns the items of a list, if `convert` accepts them all.
+fn as_list<'a, T>(json: &'a Json, convert: fn(&'a Json) -> Option<T>) -> Option<Vec<T>> {
+    json.as_array()?.iter().map(convert).collect()
+}
+
+/// Returns a number, unless it is an integer too large for an `f64` to hold exactly.
+fn as_exact_f64(json: &Json) -> Option<f64> {
+    json.as_f64()
+        .filter(|number| json.is_f64() || number.abs() < MAX_EXACT_INTEGER)
+}
+
+/// Returns a whole number, even if it is written with a decimal point.
+fn as_integer(json: &Json) -> Option<i64> {
+    number_to_json(json.as_f64()?).as_i64()
+}
 
 /// Returns the JSON form of a named value.
 ///

@@ -35,6 +35,7 @@ fn parse_text(json: &str) -> Result<Document> {
 }
 
 /// Converts non-negative whole numbers to integers, and removes object members that are `null`.
+/// `extras` are left as they are.
 ///
 /// The recursion cannot overflow the stack, because serde_json limits nesting to 128 levels.
 fn normalize(value: &mut Value) {
@@ -52,8 +53,10 @@ fn normalize(value: &mut Value) {
         }
         Value::Object(members) => {
             members.retain(|_, member| !member.is_null());
-            for member in members.values_mut() {
-                normalize(member);
+            for (name, member) in members {
+                if name != "extras" {
+                    normalize(member);
+                }
             }
         }
         _ => {}

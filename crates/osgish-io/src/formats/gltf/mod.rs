@@ -1,44 +1,58 @@
 //! Reads glTF 2.0 and its binary container GLB, and writes GLB.
 //!
-//! Each glTF node becomes a transform or a group. Each mesh becomes one *geode* (a group of
-//! drawables), which is shared by all the nodes that use the mesh.
+//! Each glTF node becomes a transform or a group. Each mesh becomes a *geode* (a group of
+//! drawables), which is shared by all the nodes that use the mesh without deforming it. The
+//! animations become the clips of an animator on the top node.
 //!
-//! The reader starts in `nodes.rs`, and follows the document's references through `primitive.rs`,
-//! `material.rs`, `accessor.rs` and `buffer.rs`.
+//! The reader starts in `nodes.rs`, and follows the document's references through `mesh.rs`,
+//! `primitive.rs`, `material.rs`, `accessor.rs` and `buffer.rs`.
 
 mod accessor;
+mod animation;
 mod buffer;
 mod color;
 mod document;
 mod draco;
 mod extras;
 mod glb;
+mod instancing;
 mod json;
 mod material;
+mod mesh;
 mod meshopt;
+mod morph;
 mod nodes;
 mod primitive;
+mod skin;
 mod write;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use osgish_core::internal::Indices;
-use osgish_core::{NodeId, Texture, Wrap};
+use osgish_core::{NodeId, Skin, Texture, Wrap};
 
-use crate::Place;
 use crate::error::{Result, quoted};
 use crate::files::outside::OutsideFile;
 use crate::files::{Source, read_all};
 use crate::import::Import;
 use crate::import::mesh::Array;
+use crate::{Place, ReadErrorKind};
+use animation::{SamplerKey, SamplerOutput};
 use buffer::SharedBytes;
 use document::Document;
 pub use extras::value_to_json;
+use mesh::MeshTemplate;
 use primitive::AttributeKind;
 pub(crate) use write::write;
 
-/// The key in a node's `extras` under which osgish stores the node mask.
-const MASK_KEY: &str = "nodeMask";
+/// The key in a mesh's `extras` under which most programs store the names of its morph targets.
+const TARGET_NAMES_KEY: &str = "targetNames";
+
+/// The approximate memory cost of one node, measured in elements (vertices or indices). The reader
+/// limits the number of elements in a file. Each node that it adds of its own accord, such as an
+/// instance, counts as this many elements towards that limit.
+const ELEMENTS_PER_NODE: usize = 64;
 
 /// The code of each sampler wrap mode. The first entry is glTF's default.
 const WRAP_MODES: [(u32, Wrap); 3] = [
@@ -92,8 +106,29 @@ struct ItemCache {
     indices: HashMap<usize, Indices>,
     /// The texture of each image, or `None` if the image failed to load.
     images: HashMap<usize, Option<Texture>>,
-    /// The geode of each mesh.
+    meshes: HashMap<usize, Rc<MeshTemplate>>,
+    /// The shared geode of each mesh.
     geodes: HashMap<usize, NodeId>,
+    /// The skin of each primitive, by the indices of a glTF skin and a mesh.
+    skins: HashMap<(usize, usize), Rc<[Option<Skin>]>>,
+    /// The accessors that have been read as the times of keyframes.
+    times: HashMap<usize, Rc<[f32]>>,
+    samplers: HashMap<SamplerKey, Rc<SamplerOutput>>,
+}
+
+impl Reader<'_> {
+    /// Turns an error in a skin, morph or animation into a warning, because a scene is useful even
+    /// if a part of it stays still. Exceeding a limit remains an error.
+    fn skip_if_damaged<T>(&mut self, part: &str, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if !matches!(error.kind(), ReadErrorKind::TooLarge { .. }) => {
+                let message = format!("{part} is skipped: {}", error.kind());
+                self.import.warn(error.place().clone(), message);
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
 }
 
 /// Reads a glTF or GLB file into the import's scene, and returns the file's root node.
@@ -143,8 +178,6 @@ fn check_features(document: &Document, import: &mut Import) -> Result<()> {
     }
 
     let skipped_features = [
-        ("animations", document.animations.is_some()),
-        ("skins", document.skins.is_some()),
         ("cameras", document.cameras.is_some()),
         ("all scenes but the default one", document.scenes.len() > 1),
     ];

@@ -1,58 +1,114 @@
-//! Reads the node hierarchy, including the instances of `EXT_mesh_gpu_instancing`.
+//! Reads the node hierarchy.
 
 use std::collections::{HashMap, HashSet};
 
 use nalgebra::{Matrix4, Vector3};
-use osgish_core::{Group, Node, NodeId, NodeKind, PositionAttitude, Transform};
+use osgish_core::internal::InverseAffine;
+use osgish_core::{Group, Node, NodeId, NodeKind, NodeMask, PositionAttitude, Transform};
 
-use super::document::{self, AccessorType, Instancing, get_item};
-use super::{MASK_KEY, Reader};
-use crate::error::{Result, quoted};
+use super::Reader;
+use super::animation::{NodeIds, UnboundClip};
+use super::document::{self, Document, TargetPath, get_item};
+use super::extras::with_extras;
+use crate::error::Result;
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::{Place, UpAxis};
 
-/// The approximate memory cost of one node, measured in elements (vertices or indices). The reader
-/// limits the number of elements in a file. Each instance becomes a node, and so counts as this
-/// many elements towards that limit.
-const ELEMENTS_PER_NODE: usize = 64;
+const IN_SCENE: &str = "the reader has put the node in the scene";
 
-/// The instance attributes that are supported, with their accessor types.
-const INSTANCE_ATTRIBUTES: [(&str, AccessorType); 3] = [
-    ("TRANSLATION", AccessorType::Vec3),
-    ("ROTATION", AccessorType::Vec4),
-    ("SCALE", AccessorType::Vec3),
-];
+/// What the skins and animations do to a glTF node.
+#[derive(Clone, Copy, Default)]
+struct Role {
+    /// Whether the node is a joint or has an animated transform.
+    is_movable: bool,
+    has_animated_weights: bool,
+    /// Whether an animation may scale the node to 0.
+    may_collapse: bool,
+}
 
-impl<'a> Reader<'a> {
-    /// Reads the default scene, and returns a new node that holds the scene's root nodes.
+/// The node that a glTF node is added to.
+#[derive(Clone, Copy)]
+struct Parent {
+    id: NodeId,
+    /// The node that holds skinned meshes instead, and the mask that they would have inherited on
+    /// the way from it.
+    ///
+    /// glTF ignores the transforms above a skinned mesh. The skin cancels them, which it cannot do
+    /// if one is singular. The mesh is then placed above the highest such transform.
+    skin_holder: Option<(NodeId, NodeMask)>,
+}
+
+impl Reader<'_> {
+    /// Reads the default scene and the animations, and returns the file's top node.
     pub(super) fn read_scene(&mut self) -> Result<NodeId> {
-        let (name, root_indices) = self.default_scene()?;
-        let root = Node::new(self.root_kind()).with_name(name);
+        let clips = self.read_animations()?;
+        let (root, root_indices) = self.default_scene()?;
         let root = self.import.scene.insert(root);
+        let ids = self.read_nodes(root, &root_indices, &find_roles(self.document, &clips))?;
+
+        // Rotate the scene here, so that the animator can go on the very top node.
+        let top = self.import.convert_to_z_up(root);
+        self.import.up = UpAxis::Z;
+        if let Some(animator) = self.bind_clips(&clips, &ids)? {
+            let mut top = self.import.scene.node_mut(top).expect(IN_SCENE);
+            top.add_update_callback(animator);
+        }
+        Ok(top)
+    }
+
+    /// Adds the hierarchies of some glTF nodes under `root`, and returns what each node became.
+    fn read_nodes(
+        &mut self,
+        root: NodeId,
+        indices: &[usize],
+        roles: &HashMap<usize, Role>,
+    ) -> Result<HashMap<usize, NodeIds>> {
+        let root = Parent {
+            id: root,
+            skin_holder: None,
+        };
+        let mut ids: HashMap<usize, NodeIds> = HashMap::new();
+        let mut own_geodes = Vec::new();
 
         // Walk depth first with an explicit stack, so that a deep hierarchy cannot overflow the
         // call stack.
-        let mut id_by_index = HashMap::new();
-        let mut stack: Vec<_> = root_indices
-            .into_iter()
-            .rev()
-            .map(|index| (root, index))
-            .collect();
+        let mut stack: Vec<_> = indices.iter().rev().map(|&index| (root, index)).collect();
         while let Some((parent, index)) = stack.pop() {
             let (node, place) = get_item(&self.document.nodes, "nodes", index)?;
             // glTF forbids a node with two parents, but the scene graph can share such a node.
-            if let Some(&id) = id_by_index.get(&index) {
+            if let Some(ids) = ids.get(&index) {
                 self.import
                     .scene
-                    .link(parent, id)
+                    .link(parent.id, ids.node)
                     .map_err(|_| place.malformed("it is its own ancestor"))?;
                 continue;
             }
-            let id = self.read_node(parent, node, &place)?;
-            id_by_index.insert(index, id);
-            stack.extend(node.children.iter().rev().map(|&child| (id, child)));
+            let role = roles.get(&index).copied().unwrap_or_default();
+            let added = self.read_node(parent, node, role, &place);
+            if let Some(mesh) = node.mesh {
+                let geode;
+                if node.skin.is_some() || node.weights.is_some() || role.has_animated_weights {
+                    geode = self.own_geode(mesh)?;
+                    own_geodes.push((geode, index, mesh));
+                } else {
+                    geode = self.shared_geode(mesh)?;
+                }
+                self.link_geode(added, geode, node, &place)?;
+            }
+            let node_ids = NodeIds {
+                node: added.id,
+                drawables: Vec::new(),
+            };
+            ids.insert(index, node_ids);
+            stack.extend(node.children.iter().rev().map(|&child| (added, child)));
         }
-        Ok(root)
+
+        // A skin needs the ids of its joints, which may come after the mesh.
+        for (geode, index, mesh) in own_geodes {
+            let drawables = self.fill_own_geode(geode, index, mesh, &ids)?;
+            ids.get_mut(&index).expect(IN_SCENE).drawables = drawables;
+        }
+        Ok(ids)
     }
 
     /// Returns the kind of the root node: a translation if the file uses `CESIUM_RTC`, and
@@ -71,10 +127,11 @@ impl<'a> Reader<'a> {
         Transform::from_translation(translation).into()
     }
 
-    /// Returns the default scene's name and the indices of its root nodes. If the document has no
-    /// scenes, every node without a parent is a root.
-    fn default_scene(&self) -> Result<(&'a str, Vec<usize>)> {
+    /// Returns a node for the default scene, and the indices of its root nodes. If the document has
+    /// no scenes, every node without a parent is a root.
+    fn default_scene(&self) -> Result<(Node, Vec<usize>)> {
         let document = self.document;
+        let root = Node::new(self.root_kind());
         if document.scenes.is_empty() {
             let children: HashSet<_> = document
                 .nodes
@@ -82,105 +139,80 @@ impl<'a> Reader<'a> {
                 .flat_map(|node| &node.children)
                 .collect();
             let roots = (0..document.nodes.len()).filter(|index| !children.contains(index));
-            return Ok(("", roots.collect()));
+            return Ok((root, roots.collect()));
         }
         let (scene, _) = get_item(&document.scenes, "scenes", document.scene.unwrap_or(0))?;
-        Ok((&scene.name, scene.nodes.clone()))
+        let root = with_extras(root.with_name(&scene.name), &scene.extras);
+        Ok((root, scene.nodes.clone()))
     }
 
-    /// Adds a glTF node and its mesh under `parent`. The caller adds the node's children.
+    /// Adds a glTF node under `parent`, without its mesh and its children.
     fn read_node(
         &mut self,
-        parent: NodeId,
+        parent: Parent,
         node: &document::Node,
+        role: Role,
         place: &Place,
-    ) -> Result<NodeId> {
+    ) -> Parent {
         let kind = match (&node.matrix, node.translation, node.rotation, node.scale) {
             (Some(matrix), ..) => Transform::new(Matrix4::from_column_slice(matrix)).into(),
-            (None, None, None, None) => Group::new().into(),
+            (None, None, None, None) if !role.is_movable => Group::new().into(),
             (None, translation, rotation, scale) => trs_transform(translation, rotation, scale),
         };
-        self.import.warn_if_singular(place, &kind);
-        let mut scene_node = Node::new(kind).with_name(&node.name);
-        if let Some(mask) = node_mask(node) {
-            scene_node = scene_node.with_mask(mask);
-        }
-        let id = self.add_node(parent, scene_node);
-
-        if let Some(mesh) = node.mesh {
-            let geode = self.read_mesh(mesh)?;
-            let geode_parents = match &node.extensions.instancing {
-                Some(instancing) => self.read_instances(id, instancing, place)?,
-                None => vec![id],
-            };
-            for geode_parent in geode_parents {
-                self.import
-                    .scene
-                    .link(geode_parent, geode)
-                    .expect("a geode holds only drawables, so linking it cannot make a cycle");
-            }
-        }
-        Ok(id)
-    }
-
-    /// Adds a transform under `parent` for each instance, and returns the transforms.
-    fn read_instances(
-        &mut self,
-        parent: NodeId,
-        instancing: &Instancing,
-        place: &Place,
-    ) -> Result<Vec<NodeId>> {
-        let count = self.instance_count(instancing, place)?;
-        self.import
-            .charge_elements(place, count.saturating_mul(ELEMENTS_PER_NODE))?;
-
-        // A missing attribute is read as an empty list.
-        let [translations, rotations, scales] = INSTANCE_ATTRIBUTES.map(|(name, accessor_type)| {
-            match instancing.attributes.get(name) {
-                Some(&accessor) => self
-                    .read_floats(accessor, &[accessor_type])
-                    .map(|(_, values)| values),
-                None => Ok(Vec::new()),
-            }
-        });
-        let translations = translations?;
-        let rotations = rotations?;
-        let scales = scales?;
-
-        let mut transforms = Vec::with_capacity(count);
-        for index in 0..count {
-            let kind = trs_transform(
-                vector_at(&translations, index),
-                vector_at(&rotations, index),
-                vector_at(&scales, index),
-            );
+        if !role.may_collapse {
             self.import.warn_if_singular(place, &kind);
-            transforms.push(self.add_node(parent, kind.into()));
         }
-        Ok(transforms)
+        let is_singular = matches!(&kind, NodeKind::Transform(transform)
+            if InverseAffine::new(&transform.matrix()).is_none());
+
+        let mut scene_node = with_extras(Node::new(kind).with_name(&node.name), &node.extras);
+        if node.extensions.visibility.visible == Some(false) {
+            scene_node = scene_node.with_mask(0);
+        }
+        let mask = scene_node.mask();
+        let skin_holder = match parent.skin_holder {
+            Some((holder, inherited)) => Some((holder, inherited & mask)),
+            None => (is_singular || role.may_collapse).then_some((parent.id, mask)),
+        };
+        Parent {
+            id: self.add_node(parent.id, scene_node),
+            skin_holder,
+        }
     }
 
-    /// Returns the number of instances. Every instance attribute must have that many values. Warns
-    /// about unsupported attributes.
-    fn instance_count(&mut self, instancing: &Instancing, place: &Place) -> Result<usize> {
-        let mut count = None;
-        for (name, &accessor) in &instancing.attributes {
-            let (accessor, _) = get_item(&self.document.accessors, "accessors", accessor)?;
-            if *count.get_or_insert(accessor.count) != accessor.count {
-                return Err(place.malformed("its instance attributes have different counts"));
-            }
-            if INSTANCE_ATTRIBUTES
-                .iter()
-                .all(|(supported, _)| supported != name)
-            {
-                let message = format!("the instance attribute {} is skipped", quoted(name));
+    /// Puts a geode under the node that was made for a glTF node, or under each of its instances.
+    fn link_geode(
+        &mut self,
+        parent: Parent,
+        geode: NodeId,
+        node: &document::Node,
+        place: &Place,
+    ) -> Result<()> {
+        let mut holders = vec![parent.id];
+        if let Some(instancing) = &node.extensions.instancing {
+            if node.skin.is_some() {
+                let message = "the instances of a skinned mesh are skipped";
                 self.import.warn(place.clone(), message);
+            } else {
+                holders = self.read_instances(parent.id, instancing, place)?;
             }
         }
-        Ok(count.unwrap_or(1))
+
+        let scene = &mut self.import.scene;
+        if let Some((holder, inherited)) = parent.skin_holder.filter(|_| node.skin.is_some()) {
+            let mask = scene.node(geode).expect(IN_SCENE).mask() & inherited;
+            scene.node_mut(geode).expect(IN_SCENE).set_mask(mask);
+            holders = vec![holder];
+        }
+        for holder in holders {
+            scene
+                .link(holder, geode)
+                .expect("a geode holds only drawables, so linking it cannot make a cycle");
+        }
+        Ok(())
     }
 
-    fn add_node(&mut self, parent: NodeId, node: Node) -> NodeId {
+    pub(super) fn add_node(&mut self, parent: NodeId, node: Node) -> NodeId {
         self.import
             .scene
             .add(parent, node)
@@ -188,24 +220,26 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Returns a node's mask: 0 if `KHR_node_visibility` hides the node, and otherwise any mask that
-/// is stored in the node's `extras`.
-fn node_mask(node: &document::Node) -> Option<u32> {
-    if node.extensions.visibility.visible == Some(false) {
-        return Some(0);
+/// Returns the role of each node that is a joint or is animated.
+fn find_roles(document: &Document, clips: &[UnboundClip<'_>]) -> HashMap<usize, Role> {
+    let mut roles: HashMap<usize, Role> = HashMap::new();
+    for &joint in document.skins.iter().flat_map(|skin| &skin.joints) {
+        roles.entry(joint).or_default().is_movable = true;
     }
-    u32::try_from(node.extras[MASK_KEY].as_u64()?).ok()
-}
-
-/// Returns the vector at `index` in a flat list of `N`-component vectors.
-fn vector_at<const N: usize>(components: &[f32], index: usize) -> Option<[f64; N]> {
-    let (vectors, _) = components.as_chunks::<N>();
-    Some(vectors.get(index)?.map(f64::from))
+    for channel in clips.iter().flat_map(|clip| &clip.channels) {
+        let role = roles.entry(channel.node).or_default();
+        match channel.path {
+            TargetPath::Weights => role.has_animated_weights = true,
+            _ => role.is_movable = true,
+        }
+        role.may_collapse |= channel.output.may_collapse;
+    }
+    roles
 }
 
 /// Returns a transform with the given translation, rotation and scale (TRS), each of which defaults
 /// to the identity.
-fn trs_transform(
+pub(super) fn trs_transform(
     translation: Option<[f64; 3]>,
     rotation: Option<[f64; 4]>,
     scale: Option<[f64; 3]>,

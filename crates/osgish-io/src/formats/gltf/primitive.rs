@@ -1,10 +1,15 @@
-//! Reads meshes. A mesh becomes a geode, and each of its primitives becomes a drawable.
+//! Reads the vertex attributes and indices of a mesh's primitives.
+
+use std::collections::HashSet;
 
 use osgish_core::internal::Indices;
-use osgish_core::{Geode, Geometry, Node, NodeId, PrimitiveMode};
+use osgish_core::{Drawable, PrimitiveMode};
 
-use super::document::{AccessorType, Primitive, get_item};
+use super::document::{AccessorType, Primitive};
+use super::draco::DracoMesh;
 use super::material::UvMapping;
+use super::mesh::MeshPart;
+use super::skin::Influences;
 use super::{Reader, color};
 use crate::Place;
 use crate::error::{Result, quoted};
@@ -28,38 +33,26 @@ pub(super) enum AttributeKind {
     Vector,
     Uv(UvMapping),
     Color,
+    /// A set of a skin's joints or weights.
+    Influence,
+}
+
+/// The vertices of a primitive that its geometry has kept.
+pub(super) struct KeptVertices {
+    /// The number of vertices in the file.
+    stored_count: usize,
+    /// The index in the file of each kept vertex, or `None` if all are kept.
+    subset: Option<Vec<u32>>,
 }
 
 impl Reader<'_> {
-    /// Returns the geode for a mesh. The first call for a mesh creates the geode, without a parent.
-    pub(super) fn read_mesh(&mut self, index: usize) -> Result<NodeId> {
-        if let Some(&geode) = self.cache.geodes.get(&index) {
-            return Ok(geode);
-        }
-        let (mesh, place) = get_item(&self.document.meshes, "meshes", index)?;
-        let geode = Node::new(Geode::new()).with_name(&mesh.name);
-        let geode = self.import.scene.insert(geode);
-        for primitive in &mesh.primitives {
-            let (material, uv_mapping) = self.read_material(primitive.material)?;
-            let mut drawable = Node::new(self.read_primitive(primitive, uv_mapping, &place)?);
-            if let Some(material) = material {
-                drawable = drawable.with_material(material);
-            }
-            self.import
-                .scene
-                .add(geode, drawable)
-                .expect("a geode can hold a drawable");
-        }
-        self.cache.geodes.insert(index, geode);
-        Ok(geode)
-    }
-
-    fn read_primitive(
+    /// Reads a primitive, apart from its morph targets.
+    pub(super) fn read_primitive(
         &mut self,
         primitive: &Primitive,
-        uv_mapping: UvMapping,
         place: &Place,
-    ) -> Result<Geometry> {
+    ) -> Result<MeshPart> {
+        let (material, uv_mapping) = self.read_material(primitive.material)?;
         let uv_name = format!("TEXCOORD_{}", uv_mapping.uv_set);
         let used_attributes = [
             ("POSITION", AttributeKind::Vector),
@@ -67,62 +60,110 @@ impl Reader<'_> {
             (&uv_name, AttributeKind::Uv(uv_mapping)),
             ("COLOR_0", AttributeKind::Color),
         ];
-        self.warn_of_skipped_data(primitive, &used_attributes.map(|(name, _)| name), place);
+        let has_attribute = |name: &String| primitive.attributes.contains_key(name);
+        let set_names: Vec<[String; 2]> = (0..)
+            .map(|set| [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")])
+            .take_while(|names| names.iter().all(has_attribute))
+            .collect();
+        let used_names = set_names.iter().flatten().map(String::as_str);
+        let used_names = used_names.chain(used_attributes.map(|(name, _)| name));
+        self.warn_of_skipped_attributes(primitive, &used_names.collect(), place);
 
-        // Read the attributes. Even in a Draco-compressed primitive, some may be uncompressed.
+        // Read the attributes.
         let draco = match &primitive.extensions.draco {
             Some(extension) => Some(self.decode_draco(extension)?),
             None => None,
         };
         let [positions, normals, uvs, colors] = used_attributes.map(|(name, kind)| {
             let &accessor = primitive.attributes.get(name)?;
-            Some(match &draco {
-                Some(draco) if draco.has_attribute(name) => {
-                    self.read_draco_attribute(draco, name, accessor, kind)
-                }
-                _ => self.read_attribute(accessor, kind),
-            })
+            Some(self.read_named_attribute(draco.as_ref(), name, accessor, kind))
         });
-        let Some(positions) = positions.transpose()? else {
+        let sets = set_names.iter().map(|[joints, weights]| {
+            let mut read = |name: &str| {
+                let accessor = primitive.attributes[name];
+                self.read_named_attribute(draco.as_ref(), name, accessor, AttributeKind::Influence)
+            };
+            Ok((read(joints)?, read(weights)?))
+        });
+        let sets = sets.collect::<Result<Vec<_>>>();
+        let sets = self.skip_if_damaged("a primitive's skin", sets)?;
+
+        let mut mesh = Mesh::default();
+        let mut used_indices = Indices::default();
+        if let Some(positions) = positions.transpose()? {
+            let (mode, indices) = match draco {
+                Some(draco) => (PrimitiveMode::Triangles, draco.triangle_indices().into()),
+                None => (
+                    primitive_mode(primitive, place)?,
+                    self.read_indices(primitive.indices, positions.len())?,
+                ),
+            };
+            self.import.charge_elements(place, indices.count())?;
+            used_indices = indices.clone();
+            mesh = Mesh {
+                vertices: positions,
+                normals: normals.transpose()?,
+                uvs: uvs.transpose()?,
+                colors: colors.transpose()?,
+                primitives: Primitives::from_indices(mode, indices),
+            };
+        } else {
             let message = "a primitive with no positions is left empty";
             self.import.warn(place.clone(), message);
-            return Mesh::default().build(place, self.import);
-        };
+        }
 
-        // Read the indices.
-        let (mode, indices) = match draco {
-            Some(draco) => (PrimitiveMode::Triangles, draco.triangle_indices().into()),
-            None => (
-                primitive_mode(primitive, place)?,
-                self.read_indices(primitive.indices, positions.len())?,
-            ),
-        };
-        self.import.charge_elements(place, indices.count())?;
-
-        let mesh = Mesh {
-            vertices: positions,
-            normals: normals.transpose()?,
-            uvs: uvs.transpose()?,
-            colors: colors.transpose()?,
-            primitives: Primitives::from_indices(mode, indices),
-        };
-        mesh.build(place, self.import)
+        let stored_count = mesh.vertices.len();
+        let geometry = mesh.build(place, self.import)?;
+        let subset = (geometry.vertices().len() != stored_count).then(|| {
+            let used = used_indices
+                .iter()
+                .filter(|&index| (index as usize) < stored_count);
+            Vec::from_iter(std::collections::BTreeSet::from_iter(used))
+        });
+        Ok(MeshPart {
+            drawable: Drawable::new(geometry),
+            material,
+            influences: Influences {
+                sets: sets.unwrap_or_default(),
+                vertices: KeptVertices {
+                    stored_count,
+                    subset,
+                },
+            },
+        })
     }
 
-    /// Warns about morph targets, and about each attribute that is not in `used_names`.
-    fn warn_of_skipped_data(&mut self, primitive: &Primitive, used_names: &[&str], place: &Place) {
+    fn warn_of_skipped_attributes(
+        &mut self,
+        primitive: &Primitive,
+        used_names: &HashSet<&str>,
+        place: &Place,
+    ) {
         for name in primitive.attributes.keys() {
-            if !used_names.contains(&name.as_str()) {
+            if !used_names.contains(name.as_str()) {
                 let message = format!("the attribute {} is skipped", quoted(name));
                 self.import.warn(place.clone(), message);
             }
         }
-        if primitive.targets.is_some() {
-            self.import.warn(place.clone(), "morph targets are skipped");
+    }
+
+    /// Reads an attribute from a primitive's Draco data, or else from its accessor. Even in a
+    /// compressed primitive, some attributes may be uncompressed.
+    fn read_named_attribute(
+        &mut self,
+        draco: Option<&DracoMesh<'_>>,
+        name: &str,
+        accessor: usize,
+        kind: AttributeKind,
+    ) -> Result<Array> {
+        match draco.filter(|draco| draco.has_attribute(name)) {
+            Some(draco) => self.read_draco_attribute(draco, name, accessor, kind),
+            None => self.read_attribute(accessor, kind),
         }
     }
 
-    fn read_attribute(&mut self, accessor: usize, kind: AttributeKind) -> Result<Array> {
+    /// Reads an accessor as a vertex attribute. Each accessor is converted only once.
+    pub(super) fn read_attribute(&mut self, accessor: usize, kind: AttributeKind) -> Result<Array> {
         let key = (accessor, kind);
         if !self.cache.attributes.contains_key(&key) {
             let (component_count, values) = self.read_floats(accessor, kind.accessor_types())?;
@@ -157,6 +198,33 @@ fn primitive_mode(primitive: &Primitive, place: &Place) -> Result<PrimitiveMode>
         .ok_or_else(|| place.malformed("a primitive's mode is not one of 0 to 6"))
 }
 
+impl KeptVertices {
+    /// Returns the number of kept vertices.
+    pub(super) fn len(&self) -> usize {
+        self.subset.as_ref().map_or(self.stored_count, Vec::len)
+    }
+
+    /// Returns the index in the file of each kept vertex.
+    pub(super) fn indices(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).map(|index| match &self.subset {
+            Some(subset) => subset[index] as usize,
+            None => index,
+        })
+    }
+
+    /// Checks that an attribute has an element for each vertex in the file.
+    pub(super) fn check_count(&self, array: &Array, content: &str, place: &Place) -> Result<()> {
+        let found = array.len();
+        let expected = self.stored_count;
+        if found == expected {
+            return Ok(());
+        }
+        Err(place.malformed(format!(
+            "it has {content} for {found} vertices, but positions for {expected}"
+        )))
+    }
+}
+
 impl AttributeKind {
     /// Returns the accessor types that an attribute of this kind may have.
     pub(super) fn accessor_types(self) -> &'static [AccessorType] {
@@ -164,6 +232,7 @@ impl AttributeKind {
             Self::Vector => &[AccessorType::Vec3],
             Self::Uv(_) => &[AccessorType::Vec2],
             Self::Color => &[AccessorType::Vec4, AccessorType::Vec3],
+            Self::Influence => &[AccessorType::Vec4],
         }
     }
 
@@ -171,7 +240,7 @@ impl AttributeKind {
     /// [`UvMapping`], and colours become sRGB with alpha.
     pub(super) fn convert(self, component_count: usize, mut values: Vec<f32>) -> Array {
         match self {
-            Self::Vector => Array::from_f32(component_count, values),
+            Self::Vector | Self::Influence => Array::from_f32(component_count, values),
             Self::Uv(mapping) => {
                 let (uvs, _) = values.as_chunks_mut();
                 for uv in uvs {

@@ -235,16 +235,16 @@ fn draco_attributes_are_found_by_their_unique_ids() {
 }
 
 #[test]
-fn animations_and_tangents_are_skipped_with_a_warning() {
+fn cameras_and_tangents_are_skipped_with_a_warning() {
     let mut document = sparse();
     document["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] = json!(0);
-    document["animations"] = json!([{}]);
+    document["cameras"] = json!([{}]);
 
     let file = load("a.gltf", document.to_string());
 
     assert_eq!(count_triangles(&file.scene), 1);
     let expected = [
-        "a.gltf: animations are skipped",
+        "a.gltf: cameras are skipped",
         r#"a.gltf: meshes[0]: the attribute "TANGENT" is skipped"#,
     ];
     assert_eq!(warnings(&file), expected);

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::Writer;
 use super::shear::factor_shear;
 use crate::export::{Export, ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
-use crate::formats::gltf::MASK_KEY;
+use crate::formats::gltf::extras::MASK_KEY;
 use crate::import::Y_UP_TO_Z_UP;
 
 const INACTIVE_NODES_WARNING: &str = "switched-off nodes, masked-out nodes, coarser levels of \
