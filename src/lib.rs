@@ -6,7 +6,8 @@
 //! | open a file | `io::read`, with the default feature `io` |
 //! | traverse a scene | [`Scene::visit`] and [`NodeRef`]; [`Visitor`] and [`VisitorMut`] for a hook per node kind |
 //! | view a scene | `viewer::Viewer`, with the feature `viewer`; `render::Renderer`, which needs no GPU |
-//! | animate a scene, and draw it with your own renderer | [`Update`], [`Cull`], [`Camera`] |
+//! | animate a scene | [`Update`], [`UpdateCallback`], [`Animator`], [`Skin`], [`Geometry::move_vertices`] |
+//! | draw a scene with your own renderer | [`Cull`], [`Camera`] |
 //! | cast a segment or a ray | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, cast a shape or find a closest point | [`Query`]; [`Intersector`] for a custom shape |
 //! | query heights, lines of sight, profiles and viewsheds | [`terrain`]; the `render` module for plots of profiles and viewsheds |
@@ -90,6 +91,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/animation.md")]
+struct AnimationPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/terrain.md")]

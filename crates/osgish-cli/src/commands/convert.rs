@@ -33,6 +33,7 @@ impl Convert {
         check_not_linked(&self.output, &scene)?;
         if let Some(time) = self.source.motion.time() {
             scene.accept_mut(&mut Update::at(time))?;
+            scene.freeze();
         }
 
         let progress = terminal::progress("writing", None);

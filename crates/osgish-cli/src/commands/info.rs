@@ -9,10 +9,12 @@ use osgish::{
     BoundingBox, BoundingSphere, CoordinateSystem, LocalUp, Point3, Statistics, Traversal,
 };
 use osgish_core::internal::escape_control;
+use osgish_io::internal::value_to_json;
 use osgish_render::internal::format_number;
 use serde_json::json;
 
 use crate::args::CommonFlags;
+use crate::args::motion::clip_names;
 use crate::error::{CliError, Result};
 use crate::output::Output;
 use crate::scene::files::CheckedFiles;
@@ -48,7 +50,7 @@ impl Info {
         let system = world.scene().root_node().coordinate_system();
 
         if self.json {
-            return output.finish_with(totals.to_json(system, &warnings));
+            return output.finish_with(totals.to_json(system, metadata_to_json(&world), &warnings));
         }
         match world.pager() {
             Some(pager) => print_tree(pager.tree(), &mut output),
@@ -66,6 +68,7 @@ impl Info {
                 triangles: census.triangles,
                 bounds: census.triangle_bounds,
                 sphere: census.bounding_sphere,
+                animations: clip_names(world.scene()),
             };
         }
 
@@ -76,6 +79,7 @@ impl Info {
             triangles: statistics.triangles(),
             bounds: statistics.triangle_bounds(),
             sphere: world.scene().root_node().bounding_sphere(),
+            animations: clip_names(world.scene()),
         }
     }
 }
@@ -88,10 +92,17 @@ struct Totals {
     bounds: Option<BoundingBox>,
     /// The root's bounding sphere, as OSG computes it.
     sphere: Option<BoundingSphere>,
+    /// The names of the root file's clips.
+    animations: Vec<String>,
 }
 
 impl Totals {
-    fn to_json(&self, system: Option<&CoordinateSystem>, warnings: &[String]) -> String {
+    fn to_json(
+        &self,
+        system: Option<&CoordinateSystem>,
+        values: Vec<serde_json::Value>,
+        warnings: &[String],
+    ) -> String {
         let xyz = <[f64; 3]>::from;
         let object = json!({
             "nodes": self.nodes,
@@ -110,6 +121,8 @@ impl Totals {
                 "origin": xyz(system.origin()),
                 "scale": xyz(system.scale().into()),
             })),
+            "animations": self.animations,
+            "values": values,
             "warnings": warnings,
         });
         format!("{object}\n")
@@ -137,11 +150,33 @@ impl Totals {
         text += &labeled_line("triangles", self.triangles);
         text += &labeled_line("bounds", bounds);
         text += &labeled_line("sphere", sphere);
+        for (index, name) in self.animations.iter().enumerate() {
+            text += &labeled_line("animation", format!("{index} {name:?}"));
+        }
         if let Some(system) = system {
             text += &describe_coordinate_system(system);
         }
         text
     }
+}
+
+/// Returns a JSON object for each node that has descriptions or values, depth first.
+fn metadata_to_json(world: &World) -> Vec<serde_json::Value> {
+    let mut objects = Vec::new();
+    world.scene().visit(Traversal::every_node(), |visit| {
+        let metadata = visit.node().metadata();
+        if !metadata.is_empty() {
+            let values = metadata.values();
+            let values = values.map(|(name, value)| (name.to_owned(), value_to_json(value)));
+            objects.push(json!({
+                "path": visit.path().display(world.scene()).to_string(),
+                "descriptions": Vec::from_iter(metadata.descriptions()),
+                "values": serde_json::Map::from_iter(values),
+            }));
+        }
+        osgish::Flow::Continue
+    });
+    objects
 }
 
 /// Describes a coordinate system in three lines: its definition, its origin and its scale. The

@@ -15,6 +15,7 @@ mod animator;
 mod blend;
 mod callback;
 mod clip;
+mod freeze;
 mod jump;
 mod keyframes;
 mod path;

@@ -2,10 +2,13 @@
 
 mod accessors;
 mod bounds;
+mod callbacks;
+mod clips;
 mod editing;
 mod geometry;
 mod nodes;
 mod shapes;
+mod skins;
 mod toolkit;
 mod visitors;
 
