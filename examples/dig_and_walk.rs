@@ -36,8 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..FRAME_COUNT {
         scene.accept_mut(&mut Update::new(FRAME_SECONDS))?;
 
-        // Look from the side at the place where the left foot is at the front of its swing. The
-        // pick finds the leg only while the leg is there.
+        // Look from the side at the place that a shin reaches at the front of its swing. The pick
+        // finds a leg while one is there, and otherwise the ground behind it.
         let to_world = scene.node(figure)?.world_matrices().next();
         let feet = to_world
             .unwrap_or_default()

@@ -137,6 +137,9 @@ impl<'a> View<'a> {
     pub(crate) fn pose_scene(&mut self, event_time: f64) -> Result<()> {
         if let Some(time) = self.time_offset.map(|offset| offset + event_time) {
             self.scene.accept_mut(&mut Update::at(time))?;
+            if let Some(pager) = &mut self.pager {
+                pager.set_time(time);
+            }
         }
         Ok(())
     }

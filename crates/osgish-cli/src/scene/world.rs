@@ -81,8 +81,9 @@ impl World {
 
     /// Poses the scene at a time in seconds.
     pub(crate) fn set_time(&mut self, time: f64) -> Result<()> {
-        if let SceneStorage::Loaded(scene) = &mut self.storage {
-            scene.accept_mut(&mut Update::at(time))?;
+        match &mut self.storage {
+            SceneStorage::Loaded(scene) => scene.accept_mut(&mut Update::at(time))?,
+            SceneStorage::Paged { pager, .. } => pager.set_time(time),
         }
         Ok(())
     }
