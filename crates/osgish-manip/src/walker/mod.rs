@@ -278,6 +278,27 @@ impl Walker {
     /// walker by at most 2,048 times its radius, and simulates at most 136 seconds. It does not
     /// allocate, unless the scene has changed. Nothing moves if an argument is not finite or if
     /// `seconds` is not positive.
+    ///
+    /// Every object that has moved since the last time step is taken to have travelled, and pushes
+    /// the walker if it was in the way. Mark an object that has jumped instead:
+    ///
+    /// ```
+    /// # use osgish_core::{Scene, Shape, Transform};
+    /// # use osgish_manip::Walker;
+    /// let mut scene = Scene::new();
+    /// scene.add(scene.root(), Shape::cuboid([50.0, 50.0, 0.5]).build()?)?;
+    /// let stop = |y| Transform::from_translation([0.0, y, 2.0]);
+    /// let bus = scene.add(scene.root(), stop(-10.0))?;
+    /// scene.add(bus, Shape::cuboid([1.5, 5.0, 1.5]).build()?)?;
+    /// let mut walker = Walker::default();
+    /// walker.place([0.0, 0.0, 2.0], [0.0, 1.0, 0.0], &scene)?;
+    ///
+    /// *scene.node_mut(bus)?.transform_mut()? = stop(20.0);
+    /// scene.node_mut(bus)?.mark_teleported(); // Or else the bus pushes the walker to y = 25.3.
+    /// walker.move_by([0.0; 3], 1.0 / 60.0, &scene);
+    /// assert_eq!(walker.pose().translation.y, 0.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn move_by(
         &mut self,
         motion: impl Into<Vector3<f64>>,

@@ -70,7 +70,7 @@ impl Walker {
     ) -> Option<bool> {
         let query = world.scene_query()?;
         let route = self.route(0.0, carrier, FIRST_MARGIN_RADII * self.body.radius());
-        let scene = MovingScene::along(&route, &query, since);
+        let scene = MovingScene::along(&route, world, &query, since);
         if scene.is_still() {
             return None;
         }

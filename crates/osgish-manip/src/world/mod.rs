@@ -146,6 +146,13 @@ pub trait SolidWorld: CollisionWorld {
         None
     }
 
+    /// Returns the [deepest overlap](Self::deepest_overlap) with the surfaces at rest that
+    /// [`scene_query`](Self::scene_query) does not see, such as a pager's linked files.
+    #[doc(hidden)]
+    fn deepest_overlap_outside_scene(&self, _capsule: Capsule) -> Option<SurfacePoint> {
+        None
+    }
+
     /// Returns a copy of `platform` with its current matrix, or `None` if the platform no longer
     /// exists.
     #[doc(hidden)]

@@ -15,6 +15,8 @@ use super::{Crusher, Motion, Route, SolidWorld, SurfacePoint};
 
 /// The movers near a capsule's route, together with the part of the scene that is at rest.
 pub(crate) struct MovingScene<'a> {
+    world: &'a dyn SolidWorld,
+    /// The world's scene.
     query: &'a Query<'a>,
     since: &'a Checkpoint,
     movers: Vec<Mover>,
@@ -37,7 +39,12 @@ pub(crate) struct Overlap {
 
 impl<'a> MovingScene<'a> {
     /// Finds the movers that may have come onto `route` since a checkpoint.
-    pub(crate) fn along(route: &Route<'_>, query: &'a Query<'a>, since: &'a Checkpoint) -> Self {
+    pub(crate) fn along(
+        route: &Route<'_>,
+        world: &'a dyn SolidWorld,
+        query: &'a Query<'a>,
+        since: &'a Checkpoint,
+    ) -> Self {
         let mut movers = Vec::new();
         if let Some(region) = region_of_movers(query.scene(), since, route) {
             query.intersect(&mut RegionSearch {
@@ -50,6 +57,7 @@ impl<'a> MovingScene<'a> {
             });
         }
         Self {
+            world,
             query,
             since,
             movers,
@@ -58,7 +66,7 @@ impl<'a> MovingScene<'a> {
 
     /// Replaces the movers with those of another route.
     pub(crate) fn reroute(&mut self, route: &Route<'_>) {
-        *self = Self::along(route, self.query, self.since);
+        *self = Self::along(route, self.world, self.query, self.since);
     }
 
     pub(crate) fn is_still(&self) -> bool {
@@ -91,10 +99,17 @@ impl<'a> MovingScene<'a> {
     pub(crate) fn deepest_overlap(&self, capsule: Capsule, time: f64) -> Option<Overlap> {
         let is_static = |node: NodeRef<'_>| !has_moved(node, self.since) && self.query.admits(node);
         let static_scene = self.query.clone().with_filter(&is_static);
-        let mut deepest = SolidWorld::deepest_overlap(&static_scene, capsule).map(|surface| {
-            let mover = None;
-            Overlap { surface, mover }
-        });
+        let mut deepest = SolidWorld::deepest_overlap(&static_scene, capsule)
+            .into_iter()
+            .chain(self.world.deepest_overlap_outside_scene(capsule))
+            .min_by(|a, b| {
+                a.clearance(capsule.axis)
+                    .total_cmp(&b.clearance(capsule.axis))
+            })
+            .map(|surface| Overlap {
+                surface,
+                mover: None,
+            });
 
         for (index, mover) in self.movers.iter().enumerate() {
             let radius = deepest.as_ref().map_or(capsule.radius, |deepest| {

@@ -61,7 +61,8 @@ impl Platform {
     }
 
     /// Takes a snapshot of the instance at `path`. Returns `None` if the path has no transform.
-    pub(super) fn from_path(path: &PathKey, scene: &Scene) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn from_path(path: &PathKey, scene: &Scene) -> Option<Self> {
         let mut matrix: Option<Matrix4<f64>> = None;
         let mut matrix_hashes = [0; HASH_COUNT];
         for (level, node) in transforms_on_path(path, scene).enumerate() {
