@@ -16,6 +16,7 @@ const fn is_dyn_compatible<T: ?Sized>() {}
 
 const _: () = {
     is_send_sync::<(Scene, Node, NodeRef<'_>, Geometry, Cull, Traversal)>();
+    is_send_sync::<(Update, Animator, Skin, Morph, Metadata)>();
     is_send_sync::<(
         Query<'_>,
         IntersectVisitor,
@@ -36,6 +37,7 @@ const _: () = {
     is_send_sync::<(Pager, SceneFile, Warning, Renderer<'_>, Image)>();
     is_error::<SceneError>();
     is_error::<GeometryError>();
+    is_error::<AnimationError>();
     is_error::<SettingError>();
     is_error::<TerrainError>();
     is_error::<ReadError>();
@@ -43,6 +45,7 @@ const _: () = {
     is_error::<RenderError>();
     is_dyn_compatible::<dyn Visitor>();
     is_dyn_compatible::<dyn VisitorMut>();
+    is_dyn_compatible::<dyn UpdateCallback>();
     is_dyn_compatible::<dyn Intersector>();
     is_dyn_compatible::<dyn Manipulator>();
     is_dyn_compatible::<dyn SolidWorld>();

@@ -4,6 +4,7 @@ mod convert;
 mod drive;
 mod info;
 mod intersect;
+mod motion;
 mod output;
 mod paging;
 mod pictures;
