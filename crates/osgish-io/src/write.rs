@@ -1,10 +1,11 @@
 //! Writes a scene by calling its format's writer. The code that all writers share is in `export/`.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use osgish_core::Scene;
 
-use crate::export::{export_file, without_outside_content};
+use crate::export::{Coverage, export_file, with_sequences_started, without_outside_content};
 use crate::files::lowercase_extension;
 use crate::formats::find_writer;
 use crate::{Warning, WriteError};
@@ -16,6 +17,9 @@ use crate::{Warning, WriteError};
 ///
 /// Loaded [external](osgish_core::External) nodes are written with all their content. For GLB and
 /// OBJ, the scene is rotated from z-up to y-up, and [`read`](crate::read()) rotates it back.
+///
+/// OSG's formats and GLB keep motion and [metadata](osgish_core::Metadata), but no format keeps your
+/// own update callbacks. An OBJ file has the scene's current pose.
 ///
 /// Content that was read from outside the scene's folder could be private, so it is not copied
 /// unless it is in an [allowed folder](crate::ReadOptions::with_allowed_folder). Instead, the
@@ -45,7 +49,11 @@ pub fn write(scene: &Scene, path: impl AsRef<Path>) -> Result<Vec<Warning>, Writ
     let (write_format, coverage) =
         find_writer(&lowercase_extension(file)).map_err(|error| WriteError::new(file, error))?;
     export_file(scene, file, |sink, export| {
-        let scene = without_outside_content(scene, coverage, export)?;
+        let scene = match coverage {
+            Coverage::WholeGraph => Cow::Borrowed(scene),
+            Coverage::ActiveNodes => with_sequences_started(scene),
+        };
+        let scene = without_outside_content(&scene, coverage, export)?;
         write_format(&scene, sink, export)
     })
 }

@@ -10,6 +10,7 @@ mod error;
 mod instance;
 mod linked_files;
 mod outside;
+mod sequences;
 mod vertices;
 
 use std::io::{self, BufWriter, Write};
@@ -24,6 +25,7 @@ pub use error::{WriteError, WriteErrorKind};
 pub(crate) use instance::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 pub use linked_files::LinkedFiles;
 pub(crate) use outside::{Coverage, outside_source, without_outside_content};
+pub(crate) use sequences::with_sequences_started;
 pub(crate) use vertices::recentering_offset;
 
 use crate::files::outside::OutsideFile;

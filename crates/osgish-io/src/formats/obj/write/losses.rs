@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use osgish_core::{Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Traversal};
+use osgish_core::{Drawable, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Transform, Traversal};
 
 use crate::export::{Export, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 
@@ -18,6 +18,12 @@ pub(super) fn warn_of_losses(scene: &Scene, export: &mut Export) {
             losses.extend(kind_loss(node, export));
             if node.mask() != NodeMask::ALL {
                 losses.insert("node masks are lost");
+            }
+            if has_motion(node) {
+                losses.insert("motion is left out: the scene is written in its current pose");
+            }
+            if !node.metadata().is_empty() {
+                losses.insert("descriptions and named values are left out");
             }
             if node.user_bound().is_some() {
                 losses.insert("bounds that were set by hand are lost");
@@ -83,6 +89,15 @@ fn kind_loss(node: NodeRef<'_>, export: &mut Export) -> Option<&'static str> {
             None
         }
     }
+}
+
+/// Returns whether a node has an update callback, an animated joint, a skin or a morph.
+fn has_motion(node: NodeRef<'_>) -> bool {
+    let dof = node.transform().and_then(Transform::dof);
+    let is_deformed = |mesh: &Drawable| mesh.skin().is_some() || mesh.morph().is_some();
+    node.update_callbacks().next().is_some()
+        || dof.is_some_and(|dof| dof.is_animated)
+        || node.drawable().is_some_and(is_deformed)
 }
 
 fn has_vertex_alpha(geometry: &Geometry) -> bool {

@@ -3,11 +3,11 @@
 use nalgebra::Matrix4;
 use osgish_core::{
     Billboard, BoundingSphere, CameraNode, CoordinateSystem, External, Lod, NodeKind, NodeRef,
-    Sequence, Switch, Transform, Traversal, UserBound,
+    Playback, Sequence, Switch, Transform, Traversal, UserBound,
 };
 
+use super::plan::{Bone, Plan, Role};
 use super::transform::TransformClass;
-use crate::export::recentering_offset;
 
 /// An OSG node class, with the settings that the class's own fields need.
 #[derive(Clone, Copy)]
@@ -16,9 +16,16 @@ pub(super) enum OsgClass<'a> {
     Geode,
     Billboard(&'a Billboard),
     Transform(&'a Transform),
+    /// The class for a node whose matrix a callback sets.
+    MatrixTransform,
+    Skeleton,
+    Bone(&'a Bone),
     Camera(&'a CameraNode),
     Switch(&'a Switch),
     Sequence(&'a Sequence),
+    /// A switch with only this child on. It stands for a sequence that has stopped at that child,
+    /// which OSG would not show.
+    StoppedSequence(usize),
     Lod(&'a Lod),
     PagedLod(&'a Lod),
     CoordinateSystem(&'a CoordinateSystem),
@@ -29,27 +36,35 @@ pub(super) enum OsgClass<'a> {
         sphere: Option<BoundingSphere>,
     },
     Geometry,
+    MorphGeometry,
+    RigGeometry,
     /// A matrix transform that stands in for a node kind that this writer does not know. It has the
     /// node's current matrix and only the children that the node currently selects.
     Substitute,
 }
 
 impl<'a> OsgClass<'a> {
-    pub(super) fn from_node(node: NodeRef<'a>) -> Self {
+    pub(super) fn from_node(node: NodeRef<'a>, plan: &'a Plan) -> Self {
+        match plan.node(node).role {
+            Some(Role::MatrixTransform) => return Self::MatrixTransform,
+            Some(Role::Skeleton) => return Self::Skeleton,
+            Some(Role::Bone(bone)) => return Self::Bone(&plan.bones[bone]),
+            None => {}
+        }
+        let is_wrapped = |child| !plan.node(child).wrappers.is_empty();
         match node.kind() {
             NodeKind::Group(_) => Self::from_plain_group(node),
-            // A drawable may be *recentred* to keep its precision in `f32`: its vertices are
-            // written relative to its centre, under a new transform. An `osg::Geode` cannot hold
-            // that transform, so the geode is written as a group.
-            NodeKind::Geode(_) if node.children().any(needs_recentering) => {
-                Self::from_plain_group(node)
-            }
+            // An `osg::Geode` can hold only drawables.
+            NodeKind::Geode(_) if node.children().any(is_wrapped) => Self::from_plain_group(node),
             NodeKind::Geode(_) => Self::Geode,
             NodeKind::Billboard(billboard) => Self::Billboard(billboard),
             NodeKind::Transform(transform) => Self::Transform(transform),
             NodeKind::CameraNode(camera) => Self::Camera(camera),
             NodeKind::Switch(switch) => Self::Switch(switch),
-            NodeKind::Sequence(sequence) => Self::Sequence(sequence),
+            NodeKind::Sequence(sequence) => match sequence.current() {
+                Some(child) if sequence.playback() != Playback::Playing => Self::StoppedSequence(child),
+                _ => Self::Sequence(sequence),
+            },
             NodeKind::Lod(lod) if lod.is_paged() => Self::PagedLod(lod),
             NodeKind::Lod(lod) => Self::Lod(lod),
             NodeKind::CoordinateSystem(system) => Self::CoordinateSystem(system),
@@ -58,6 +73,8 @@ impl<'a> OsgClass<'a> {
                 sphere: external.bound(),
             },
             NodeKind::External(_) => Self::from_plain_group(node),
+            NodeKind::Drawable(_) if plan.node(node).joint_bones.iter().any(Option::is_some) => Self::RigGeometry,
+            NodeKind::Drawable(drawable) if drawable.morph().is_some() => Self::MorphGeometry,
             NodeKind::Drawable(_) => Self::Geometry,
             _ => Self::Substitute,
         }
@@ -81,16 +98,33 @@ impl<'a> OsgClass<'a> {
             Self::Geode => "osg::Geode",
             Self::Billboard(_) => "osg::Billboard",
             Self::Transform(transform) => TransformClass::from_transform(transform).name(),
+            Self::Skeleton => "osgAnimation::Skeleton",
+            Self::Bone(_) => "osgAnimation::Bone",
             Self::Camera(_) => "osg::Camera",
             Self::Switch(switch) if switch.is_multi() => "osgSim::MultiSwitch",
-            Self::Switch(_) => "osg::Switch",
+            Self::Switch(_) | Self::StoppedSequence(_) => "osg::Switch",
             Self::Sequence(_) => "osg::Sequence",
             Self::Lod(_) => "osg::LOD",
             Self::PagedLod(_) => "osg::PagedLOD",
             Self::CoordinateSystem(_) => "osg::CoordinateSystemNode",
             Self::ProxyNode { .. } => "osg::ProxyNode",
             Self::Geometry => "osg::Geometry",
-            Self::Substitute => TransformClass::Matrix.name(),
+            Self::MorphGeometry => "osgAnimation::MorphGeometry",
+            Self::RigGeometry => "osgAnimation::RigGeometry",
+            Self::MatrixTransform | Self::Substitute => TransformClass::Matrix.name(),
+        }
+    }
+
+    /// Returns whether OSG rewrites the vertices of an object of this class.
+    pub(super) fn is_deformed(self) -> bool {
+        matches!(self, Self::MorphGeometry | Self::RigGeometry)
+    }
+
+    /// Returns the name of the field that holds the children.
+    pub(super) fn children_field(self) -> &'static str {
+        match self {
+            Self::Geode | Self::Billboard(_) => "Drawables",
+            _ => "Children",
         }
     }
 
@@ -118,8 +152,4 @@ impl<'a> OsgClass<'a> {
             .enumerate()
             .filter_map(move |(index, child)| is_stored(index).then_some(child))
     }
-}
-
-fn needs_recentering(node: NodeRef<'_>) -> bool {
-    node.geometry().and_then(recentering_offset).is_some()
 }

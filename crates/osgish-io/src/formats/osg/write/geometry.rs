@@ -1,19 +1,16 @@
-//! Writes a drawable as an `osg::Geometry`, with its primitive sets and arrays.
+//! Writes the primitive sets and arrays of an `osg::Geometry`.
 //!
 //! The file stores vertices as `f32`. To keep their precision, a drawable may be *recentred*: its
 //! vertices are written relative to its centre, under a transform that moves them back.
 
-use nalgebra::{Matrix4, Vector3};
-use osgish_core::{BoundingBox, Geometry, NodeRef, PrimitiveMode, ReferenceFrame, UserBound};
+use nalgebra::Vector3;
+use osgish_core::{Geometry, NodeRef, PrimitiveMode};
 
-use super::class::OsgClass;
-use super::node::xyz;
-use super::output_stream::{EnumValue, Serialize};
-use super::transform::TransformClass;
+use super::output_stream::{EnumValue, Serialize, to_f32};
 use super::{ObjectKey, Writer};
 use crate::formats::osg::objects::array::{BINDINGS, Binding};
 use crate::formats::osg::objects::primitive_set::PRIMITIVE_MODES;
-use crate::formats::osg::stream::Bracket::{Block, Braces};
+use crate::formats::osg::stream::Bracket::Braces;
 
 /// Whether a drawable's vertices are written recentred. A drawable is never recentred under a
 /// billboard, so a drawable with several parents may be written both ways in one file.
@@ -35,78 +32,41 @@ pub(super) enum BufferKind {
 
 /// A geometry, and the offset to subtract from its vertices if it is recentred.
 #[derive(Clone, Copy)]
-struct OffsetGeometry<'a> {
-    geometry: &'a Geometry,
-    offset: Option<Vector3<f64>>,
+pub(super) struct OffsetGeometry<'a> {
+    pub(super) geometry: &'a Geometry,
+    pub(super) offset: Option<Vector3<f64>>,
+    pub(super) shape: Shape<'a>,
+}
+
+/// The source of the positions and normals that are written.
+#[derive(Clone, Copy)]
+pub(super) enum Shape<'a> {
+    /// The geometry's own arrays, which its other users share.
+    Shared,
+    /// A copy of the geometry's arrays, because OSG morphs them in place.
+    Copied,
+    /// A pose of the geometry. OSG uses it until the first update, for bounds and intersections.
+    Posed(&'a Geometry),
 }
 
 impl OffsetGeometry<'_> {
-    fn origin(self) -> VertexOrigin {
+    pub(super) fn origin(self) -> VertexOrigin {
         match self.offset {
             Some(_) => VertexOrigin::Recentered,
             None => VertexOrigin::Unchanged,
         }
     }
 
-    fn buffer_key(self, kind: BufferKind) -> ObjectKey {
-        ObjectKey::Buffer(self.geometry.clone(), self.origin(), kind)
+    fn buffer_key(self, kind: BufferKind) -> Option<ObjectKey> {
+        let is_shared = matches!(self.shape, Shape::Shared)
+            || !matches!(kind, BufferKind::Positions | BufferKind::Normals);
+        is_shared.then(|| ObjectKey::Buffer(self.geometry.clone(), self.origin(), kind))
     }
 }
 
 impl Writer<'_> {
-    /// Writes a drawable with `offset` subtracted from its vertices, under a new transform that
-    /// adds the offset back.
-    pub(super) fn write_recentered_drawable(&mut self, node: NodeRef<'_>, offset: Vector3<f64>) {
-        let key = ObjectKey::RecenteringTransform(node.id());
-        if !self.begin_object(TransformClass::Matrix.name(), Some(key)) {
-            return;
-        }
-        self.write_object_fields(None, None);
-        self.write_default_node_fields();
-
-        self.stream
-            .begin_optional("Children")
-            .write(1_u32)
-            .open(Block);
-        self.write_drawable(node, Some(offset));
-        self.stream.close();
-
-        self.write_matrix_transform(ReferenceFrame::Relative, Matrix4::new_translation(&offset));
-        self.stream.close();
-    }
-
-    /// Writes a drawable, with any `offset` subtracted from its vertices.
-    pub(super) fn write_drawable(&mut self, node: NodeRef<'_>, offset: Option<Vector3<f64>>) {
-        let geometry = node.geometry().expect("the node is a drawable");
-        let source = OffsetGeometry { geometry, offset };
-        let key = ObjectKey::Drawable(node.id(), source.origin());
-        if !self.begin_object(OsgClass::Geometry.name(), Some(key)) {
-            return;
-        }
-        self.write_object_fields(node.name(), None);
-        self.write_node_fields(node, OsgClass::Geometry);
-
-        // Write the fields of `osg::Drawable`.
-        if let Some(UserBound::AtLeastBox(BoundingBox { min, max })) = node.user_bound() {
-            let offset = offset.unwrap_or_default();
-            self.stream
-                .begin_optional("InitialBound")
-                .open(Block)
-                .field("Minimum", xyz(min - offset))
-                .field("Maximum", xyz(max - offset))
-                .close();
-        } else {
-            self.stream.absent_fields("InitialBound");
-        }
-        self.stream
-            .absent_fields("ComputeBoundingBoxCallback Shape")
-            .default_fields("SupportsDisplayList UseDisplayList", true)
-            .default_fields("UseVertexBufferObjects", false)
-            // The binary format repeats the node's mask here. The text format does not.
-            .default_fields("NodeMask", node.mask().bits())
-            .default_fields("CullingActive", true);
-
-        // Write the fields of `osg::Geometry`.
+    /// Writes the fields of `osg::Geometry`.
+    pub(super) fn write_geometry_fields(&mut self, node: NodeRef<'_>, source: OffsetGeometry<'_>) {
         let overall_color = node
             .material()
             .and_then(|material| material.state().array_color);
@@ -118,8 +78,7 @@ impl Writer<'_> {
             .absent_fields("SecondaryColorArray FogCoordArray");
         self.write_uvs(source);
         self.stream
-            .default_fields("VertexAttribArrayList", 0_u32)
-            .close();
+            .default_fields("VertexAttribArrayList", 0_u32);
     }
 
     /// Writes up to three primitive sets: the triangles, the lines and the points.
@@ -162,7 +121,7 @@ impl Writer<'_> {
             "osg::DrawElementsUInt"
         };
         let key = source.buffer_key(BufferKind::PrimitiveSet(mode));
-        self.write_object(class, Some(key), |writer| {
+        self.write_object(class, key, |writer| {
             let stream = &mut writer.stream;
             stream
                 .absent_fields("BufferObject")
@@ -182,20 +141,25 @@ impl Writer<'_> {
     }
 
     fn write_positions(&mut self, source: OffsetGeometry<'_>) {
-        let OffsetGeometry { geometry, offset } = source;
+        let geometry = source.geometry;
+        let offset = source.offset.unwrap_or_default();
         self.write_object_field("VertexArray", geometry.vertex(0), |writer, _| {
             let key = source.buffer_key(BufferKind::Positions);
-            writer.write_object("osg::Vec3Array", Some(key), |writer| {
-                let positions = writer
-                    .export
-                    .round_to_f32(geometry, offset.unwrap_or_default());
+            writer.write_object("osg::Vec3Array", key, |writer| {
+                let positions = match source.shape {
+                    Shape::Posed(pose) => pose.vertices().map(|vertex| to_f32(vertex - offset)).collect(),
+                    _ => writer.export.round_to_f32(geometry, offset),
+                };
                 writer.write_array_fields(Binding::PerVertex, positions.into_iter());
             });
         });
     }
 
     fn write_normals(&mut self, source: OffsetGeometry<'_>) {
-        let geometry = source.geometry;
+        let geometry = match source.shape {
+            Shape::Posed(pose) => pose,
+            _ => source.geometry,
+        };
         self.write_object_field("NormalArray", geometry.normal(0), |writer, _| {
             let normal_at = |vertex| <[f64; 3]>::from(geometry.normal(vertex).unwrap_or_default());
             writer.write_vertex_array("osg::Vec3Array", source, BufferKind::Normals, normal_at);
@@ -243,12 +207,12 @@ impl Writer<'_> {
     ) {
         let vertices = 0..source.geometry.vertices().len() as u32;
         let elements = vertices.map(|vertex| value_at(vertex).map(|component| component as f32));
-        self.write_object(class, Some(source.buffer_key(kind)), |writer| {
+        self.write_object(class, source.buffer_key(kind), |writer| {
             writer.write_array_fields(Binding::PerVertex, elements);
         });
     }
 
-    fn write_array_fields(
+    pub(super) fn write_array_fields(
         &mut self,
         binding: Binding,
         elements: impl ExactSizeIterator<Item: Serialize>,

@@ -1,6 +1,5 @@
 //! Writes the fields of billboards, switches, sequences, LODs, proxy nodes and coordinate systems.
 
-use nalgebra::Vector3;
 use osgish_core::{
     Billboard, BoundingSphere, CoordinateSystem, External, Lod, LodCenter, NodeRef, Sequence,
     Switch,
@@ -8,7 +7,7 @@ use osgish_core::{
 
 use super::Writer;
 use super::node::xyz;
-use super::output_stream::{AsF32, EnumValue};
+use super::output_stream::{AsF32, EnumValue, to_f32};
 use crate::formats::osg::objects::node::billboard::BILLBOARD_MODES;
 use crate::formats::osg::objects::node::lod::{CENTER_MODES, CenterMode, LOAD_MODES, RANGE_MODES};
 use crate::formats::osg::objects::node::sequence::{LOOP_MODES, SEQUENCE_MODES};
@@ -23,15 +22,14 @@ const DEFAULT_PAGING_PRIORITY: [f32; 2] = [0.0, 1.0];
 
 impl Writer<'_> {
     pub(super) fn write_billboard(&mut self, billboard: &Billboard, child_count: usize) {
-        let to_f32 = |direction: &Vector3<f64>| <[f32; 3]>::from(direction.cast::<f32>());
         let positions = (0..child_count).map(|child| xyz(billboard.position(child)));
         self.stream
             .field(
                 "Mode",
                 EnumValue::from_table(BILLBOARD_MODES, billboard.mode()),
             )
-            .field("Axis", to_f32(&billboard.axis()))
-            .field("Normal", to_f32(&billboard.normal()))
+            .field("Axis", to_f32(*billboard.axis()))
+            .field("Normal", to_f32(*billboard.normal()))
             .begin_optional("PositionList")
             .list(Block, positions);
     }
@@ -50,9 +48,7 @@ impl Writer<'_> {
         let active_set = u32::try_from(switch.active_set()).unwrap_or(u32::MAX);
         stream
             .field("ActiveSwitchSet", active_set)
-            .begin_optional("Values")
-            .write(switch.sets().len() as u32)
-            .open(Block);
+            .begin_list("Values", switch.sets().len());
         for set in switch.sets() {
             let values = (0..child_count).map(|child| set.get(child).copied().unwrap_or(default));
             stream.begin_field("SwitchSet").list(Block, values);
@@ -68,6 +64,7 @@ impl Writer<'_> {
 
         // OSG reads -1 as "the last child" in `Begin` and `End`, and as "forever" in `NumRepeats`.
         let to_i32 = |value: usize| i32::try_from(value).unwrap_or(-1);
+        let to_index = |child: usize| if child < child_count.max(1) { to_i32(child) } else { -1 };
         let timing = sequence.timing();
         let repeat_count = timing.passes.map_or(-1, |passes| to_i32(passes as usize));
         self.stream
@@ -80,8 +77,8 @@ impl Writer<'_> {
                 "LoopMode",
                 EnumValue::from_table(LOOP_MODES, timing.loop_mode),
             )
-            .field("Begin", to_i32(timing.first))
-            .field("End", to_i32(timing.last))
+            .field("Begin", to_index(timing.first))
+            .field("End", to_index(timing.last))
             .field("Speed", AsF32(timing.time_scale))
             .field("NumRepeats", repeat_count)
             .field("DefaultTime", timing.default_duration)

@@ -2,13 +2,20 @@
 //!
 //! A binary file has no field names, so every field of a class must be written, in the order of
 //! OSG's serializers. The reader's field tables list the same order. [`OutputStream`] hides the
-//! differences between the text and binary syntax.
+//! differences between the text and binary syntax. A [`Plan`] says how motion is expressed.
 
+mod added;
+mod callbacks;
+mod channel;
 mod class;
+mod deformed;
+mod drawable;
 mod geometry;
 mod groups;
 mod node;
+mod object;
 mod output_stream;
+mod plan;
 mod state;
 mod texture;
 mod transform;
@@ -17,25 +24,21 @@ mod user_data;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use osgish_core::{
-    CoordinateSystem, Geometry, NodeId, NodeKind, NodeMask, NodeRef, Scene, Texture,
-};
+use nalgebra::Matrix4;
+use osgish_core::{NodeKind, NodeMask, NodeRef, Scene};
 
-use super::stream::Bracket::{Block, Braces};
-use crate::export::{Export, recentering_offset};
+use crate::export::Export;
 use crate::files::too_large_io_error;
 use crate::limits;
 use class::OsgClass;
-use geometry::{BufferKind, VertexOrigin};
+use object::ObjectKey;
 use output_stream::OutputStream;
+use plan::{Bone, Plan, Role, Wrapper};
 use state::StateContext;
 
-/// The value of `osg::Object::UNSPECIFIED`, the default data variance.
-const UNSPECIFIED_VARIANCE: i32 = 2;
-
 /// The number of nesting levels to reserve for the objects inside a node, such as a drawable's
-/// state set, the state set's texture and the texture's image.
-const RESERVED_OBJECT_DEPTH: usize = 4;
+/// state set, the state set's texture and the texture's image. A rig's source geometry adds one.
+const RESERVED_OBJECT_DEPTH: usize = 5;
 
 /// Writes a scene to `sink` as `.osgt`.
 pub(crate) fn write_text(
@@ -43,7 +46,8 @@ pub(crate) fn write_text(
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    Writer::new(scene, OutputStream::text(sink), export).write_scene(scene)
+    let plan = Plan::new(scene, export);
+    Writer::new(scene, &plan, OutputStream::text(sink), export).write_scene(scene)
 }
 
 /// Writes a scene to `sink` as `.osgb`.
@@ -52,13 +56,15 @@ pub(crate) fn write_binary(
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    Writer::new(scene, OutputStream::binary(sink), export).write_scene(scene)
+    let plan = Plan::new(scene, export);
+    Writer::new(scene, &plan, OutputStream::binary(sink), export).write_scene(scene)
 }
 
 /// The state of writing one file.
 struct Writer<'a> {
     stream: OutputStream<'a>,
     export: &'a mut Export,
+    plan: &'a Plan,
     /// The `UniqueID` of each shareable object that has been written.
     ids: HashMap<ObjectKey, u32>,
     /// The highest `UniqueID` so far.
@@ -66,33 +72,20 @@ struct Writer<'a> {
     state_context: StateContext,
 }
 
-/// The identity of an object that may be shared.
-///
-/// The first occurrence of a shared object is written in full. Later occurrences have only the
-/// object's class and `UniqueID`.
-#[derive(PartialEq, Eq, Hash)]
-enum ObjectKey {
-    /// A node that has no geometry.
-    Group(NodeId),
-    Drawable(NodeId, VertexOrigin),
-    /// The transform that is inserted above a *recentred* drawable: one whose vertices are written
-    /// relative to its centre, to keep their precision in `f32`.
-    RecenteringTransform(NodeId),
-    /// One array or primitive set of a geometry.
-    Buffer(Geometry, VertexOrigin, BufferKind),
-    Texture(Texture),
-    /// A texture's image. The key's wrap modes are reset, so that textures that differ only in
-    /// those modes share an image.
-    Image(Texture),
-}
-
 /// A pending step of the traversal. The steps are kept on an explicit stack, because a deep graph
 /// would overflow the call stack.
 enum Step<'a> {
-    /// Writes a drawable, or writes a group up to its first child.
+    /// Writes a node inside all its wrappers.
     Enter(NodeRef<'a>),
-    /// Writes a billboard's drawable. It is never recentred, because an `osg::Billboard` cannot
-    /// hold a transform.
+    /// Writes a node inside this many of its wrappers.
+    Wrapped(NodeRef<'a>, usize),
+    LeaveWrapper(&'a Wrapper),
+    /// Writes a bone that is not in the scene.
+    AddedBone(&'a Bone),
+    /// Writes the fields that follow the children of an added bone, which has this matrix.
+    LeaveAddedBone(&'a Bone, &'a Matrix4<f64>),
+    /// Writes a billboard's drawable. It has no wrappers, because an `osg::Billboard` can hold only
+    /// drawables.
     BillboardChild(NodeRef<'a>),
     /// Writes the fields that follow a group's children.
     Leave {
@@ -103,17 +96,18 @@ enum Step<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(scene: &Scene, stream: OutputStream<'a>, export: &'a mut Export) -> Self {
+    fn new(scene: &Scene, plan: &'a Plan, stream: OutputStream<'a>, export: &'a mut Export) -> Self {
         Self {
             stream,
             export,
+            plan,
             ids: HashMap::new(),
             last_id: 0,
             state_context: StateContext::new(scene.root_node()),
         }
     }
 
-    fn write_scene(mut self, scene: &Scene) -> io::Result<()> {
+    fn write_scene(mut self, scene: &'a Scene) -> io::Result<()> {
         let mut stack = vec![(Step::Enter(scene.root_node()), 0)];
         while let Some((step, depth)) = stack.pop() {
             // Refuse to write a file that the reader would reject.
@@ -124,22 +118,8 @@ impl<'a> Writer<'a> {
                 );
                 return Err(too_large_io_error(cause));
             }
-            match step {
-                Step::Enter(node) => match node.geometry().map(recentering_offset) {
-                    Some(Some(offset)) => self.write_recentered_drawable(node, offset),
-                    Some(None) => self.write_drawable(node, None),
-                    None => {
-                        let steps = self.enter_group(node);
-                        stack.extend(steps.into_iter().rev().map(|step| (step, depth + 1)));
-                    }
-                },
-                Step::BillboardChild(node) => self.write_drawable(node, None),
-                Step::Leave {
-                    node,
-                    class,
-                    child_count,
-                } => self.end_group(node, class, child_count),
-            }
+            let steps = self.take_step(step);
+            stack.extend(steps.into_iter().rev().map(|step| (step, depth + 1)));
         }
 
         if self.stream.has_rounded() {
@@ -149,27 +129,64 @@ impl<'a> Writer<'a> {
         self.stream.finish()
     }
 
+    /// Takes one step, and returns the steps that must follow it, which are one level deeper.
+    fn take_step(&mut self, step: Step<'a>) -> Vec<Step<'a>> {
+        match step {
+            Step::Enter(node) => return self.enter(node, self.plan.node(node).wrappers.len()),
+            Step::Wrapped(node, wrapper_count) => return self.enter(node, wrapper_count),
+            Step::AddedBone(bone) => return self.enter_added_bone(bone),
+            Step::BillboardChild(node) => self.write_billboard_drawable(node),
+            Step::LeaveWrapper(wrapper) => self.end_wrapper(wrapper),
+            Step::LeaveAddedBone(bone, matrix) => self.end_added_bone(bone, *matrix),
+            Step::Leave {
+                node,
+                class,
+                child_count,
+            } => self.end_group(node, class, child_count),
+        }
+        Vec::new()
+    }
+
+    fn enter(&mut self, node: NodeRef<'a>, wrapper_count: usize) -> Vec<Step<'a>> {
+        match wrapper_count.checked_sub(1) {
+            Some(level) => self.enter_wrapper(node, level),
+            None if node.drawable().is_none() => self.enter_group(node),
+            None => {
+                self.write_drawable(node, self.plan.node(node).recentering());
+                Vec::new()
+            }
+        }
+    }
+
     /// Writes a group up to its first child, and returns the steps that complete the group.
-    fn enter_group<'s>(&mut self, node: NodeRef<'s>) -> Vec<Step<'s>> {
-        if let Some(content) = sole_content_of_plain_external(node) {
+    fn enter_group(&mut self, node: NodeRef<'a>) -> Vec<Step<'a>> {
+        let plan = self.plan;
+        if let Some(content) = sole_content_of_plain_external(node, plan) {
             return vec![Step::Enter(content)];
         }
 
-        let class = OsgClass::from_node(node);
+        let class = OsgClass::from_node(node, plan);
         if matches!(class, OsgClass::Substitute) {
             self.export.warn_of_unsupported_kind(node.kind());
         }
         if !self.begin_object(class.name(), Some(ObjectKey::Group(node.id()))) {
             return Vec::new();
         }
-        self.write_object_fields(node.name(), node.coordinate_system());
         self.write_node_fields(node, class);
 
-        let enter_child = match class {
+        let mut children: Vec<NodeRef<'a>> = class.stored_children(node).collect();
+        let mut steps = Vec::new();
+        if let OsgClass::Bone(bone) = class {
+            steps.extend(self.added_children(bone));
+        }
+        // OSG updates children in order, so a rig that came before its bones would lag by a frame.
+        if matches!(class, OsgClass::Skeleton | OsgClass::Bone(_)) {
+            children.sort_by_key(|&child| !matches!(plan.node(child).role, Some(Role::Bone(_))));
+        }
+        steps.extend(children.into_iter().map(match class {
             OsgClass::Billboard(_) => Step::BillboardChild,
             _ => Step::Enter,
-        };
-        let mut steps: Vec<Step<'s>> = class.stored_children(node).map(enter_child).collect();
+        }));
         let child_count = steps.len();
         self.begin_children(node, class, child_count);
         steps.push(Step::Leave {
@@ -179,82 +196,18 @@ impl<'a> Writer<'a> {
         });
         steps
     }
-
-    /// Writes an object's class and `UniqueID`, and returns whether the object is new.
-    ///
-    /// For a new object, the caller must write the fields and close the block. For an object that
-    /// has been written before, the block is already closed. An object with no `key` is always new.
-    fn begin_object(&mut self, class: &str, key: Option<ObjectKey>) -> bool {
-        self.stream.new_line().class_name(class).open(Block);
-        let is_new = self.write_unique_id(key);
-        if !is_new {
-            self.stream.close();
-        }
-        is_new
-    }
-
-    /// Writes the field `UniqueID`, and returns whether the id is new.
-    fn write_unique_id(&mut self, key: Option<ObjectKey>) -> bool {
-        let new_id = self.last_id + 1;
-        let id = match key {
-            Some(key) => *self.ids.entry(key).or_insert(new_id),
-            None => new_id,
-        };
-        self.last_id = self.last_id.max(id);
-        self.stream.field("UniqueID", id);
-        id == new_id
-    }
-
-    /// Writes the fields of `osg::Object`. For a coordinate system node, `system` supplies the
-    /// object's user data. It is `None` for every other object.
-    fn write_object_fields(&mut self, name: Option<&str>, system: Option<&CoordinateSystem>) {
-        self.stream
-            .field_unless_default("Name", name.unwrap_or_default(), "")
-            .default_fields("DataVariance", UNSPECIFIED_VARIANCE);
-        self.write_user_data(system);
-    }
-
-    /// Writes an object that has no name. If the object is new, `write_fields` is called to write
-    /// the fields that follow those of `osg::Object`.
-    fn write_object(
-        &mut self,
-        class: &str,
-        key: Option<ObjectKey>,
-        write_fields: impl FnOnce(&mut Self),
-    ) {
-        if self.begin_object(class, key) {
-            self.write_object_fields(None, None);
-            write_fields(self);
-            self.stream.close();
-        }
-    }
-
-    /// Writes a field that holds an optional object. If there is a value, `write` is called to
-    /// write it as the object.
-    fn write_object_field<T>(
-        &mut self,
-        name: &str,
-        value: Option<T>,
-        write: impl FnOnce(&mut Self, T),
-    ) {
-        self.stream
-            .field_unless_default(name, value.is_some(), false);
-        if let Some(value) = value {
-            self.stream.open(Braces);
-            write(self, value);
-            self.stream.close();
-        }
-    }
 }
 
-/// Returns the only child of an external node that has no name, mask, material or user bound. Such
-/// a node adds nothing, so the child is written in its place.
-fn sole_content_of_plain_external(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
+/// Returns the only child of an external node that has no settings of its own. Such a node adds
+/// nothing, so the child is written in its place.
+fn sole_content_of_plain_external<'a>(node: NodeRef<'a>, plan: &Plan) -> Option<NodeRef<'a>> {
     let is_plain_external = matches!(node.kind(), NodeKind::External(_))
         && node.name().is_none()
         && node.mask() == NodeMask::default()
         && node.material().is_none()
-        && node.user_bound().is_none();
+        && node.user_bound().is_none()
+        && node.metadata().is_empty()
+        && plan.node(node).callbacks.is_empty();
     if is_plain_external && node.children().len() == 1 {
         node.child(0)
     } else {

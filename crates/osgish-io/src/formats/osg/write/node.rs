@@ -1,20 +1,33 @@
 //! Writes the fields of `osg::Node`, and the fields before and after a group's children.
 
 use nalgebra::{Matrix4, Point3};
-use osgish_core::{BoundingSphere, NodeRef, ReferenceFrame, UserBound};
+use osgish_core::{BoundingSphere, NodeRef, ReferenceFrame, Switch, UserBound};
 
 use super::Writer;
 use super::class::OsgClass;
+use super::object::Variance;
+use super::plan::Callback;
 use super::state::state_set_of;
 use crate::formats::osg::stream::Bracket::Block;
 
-const CALLBACK_FIELDS: &str =
-    "ComputeBoundingSphereCallback UpdateCallback EventCallback CullCallback";
 const DEFAULT_NODE_MASK: u32 = u32::MAX;
 
 impl Writer<'_> {
-    /// Writes the fields of `osg::Node`.
+    /// Writes the fields of `osg::Object` and `osg::Node`.
     pub(super) fn write_node_fields(&mut self, node: NodeRef<'_>, class: OsgClass<'_>) {
+        let name = match class {
+            OsgClass::Bone(bone) => Some(&*bone.name),
+            _ => node.name(),
+        };
+        // Any stored callback would replace the one with which a rig or a morph deforms itself.
+        let (variance, callbacks) = if class.is_deformed() {
+            (Variance::Dynamic, &[][..])
+        } else {
+            (Variance::Unspecified, &self.plan.node(node).callbacks[..])
+        };
+        self.write_name_and_variance(name, variance);
+        self.write_user_data(node);
+
         if let Some(BoundingSphere { center, radius }) = self.initial_bound(node, class) {
             self.stream
                 .begin_optional("InitialBound")
@@ -25,9 +38,7 @@ impl Writer<'_> {
         } else {
             self.stream.absent_fields("InitialBound");
         }
-        self.stream
-            .absent_fields(CALLBACK_FIELDS)
-            .default_fields("CullingActive", true);
+        self.write_callback_fields(callbacks);
 
         // `osg::Node` and `osg::Drawable` each have a field named `InitialBound`. If a text file
         // omits the node's field, OSG reads the drawable's field as the node's, unless some other
@@ -41,27 +52,44 @@ impl Writer<'_> {
                 .field_unless_default("NodeMask", mask, DEFAULT_NODE_MASK);
         }
 
-        self.write_object_field("StateSet", state_set_of(node), |writer, state| {
-            writer.write_state_set(&state, node.id());
-        });
+        self.write_state_field(Some(node));
     }
 
-    /// Writes the fields of `osg::Node` with their default values.
-    pub(super) fn write_default_node_fields(&mut self) {
+    /// Writes the fields of `osg::Node` for a node that is not in the scene. It gets the state of
+    /// `state_source`, if there is one.
+    pub(super) fn write_added_node_fields(
+        &mut self,
+        callbacks: &[Callback],
+        state_source: Option<NodeRef<'_>>,
+    ) {
+        self.stream.absent_fields("InitialBound");
+        self.write_callback_fields(callbacks);
+        self.stream.default_fields("NodeMask", DEFAULT_NODE_MASK);
+        self.write_state_field(state_source);
+    }
+
+    /// Writes the fields of `osg::Node` between its bound and its mask.
+    fn write_callback_fields(&mut self, update_callbacks: &[Callback]) {
+        self.stream.absent_fields("ComputeBoundingSphereCallback");
+        self.write_callbacks("UpdateCallback", update_callbacks);
         self.stream
-            .absent_fields("InitialBound")
-            .absent_fields(CALLBACK_FIELDS)
-            .default_fields("CullingActive", true)
-            .default_fields("NodeMask", DEFAULT_NODE_MASK)
-            .absent_fields("StateSet");
+            .absent_fields("EventCallback CullCallback")
+            .default_fields("CullingActive", true);
+    }
+
+    fn write_state_field(&mut self, node: Option<NodeRef<'_>>) {
+        let state = node.and_then(state_set_of).zip(node);
+        self.write_object_field("StateSet", state, |writer, (state, node)| {
+            writer.write_state_set(&state, node.id());
+        });
     }
 
     /// Returns the sphere for the `InitialBound` field of `osg::Node`, if the node needs one.
     fn initial_bound(&mut self, node: NodeRef<'_>, class: OsgClass<'_>) -> Option<BoundingSphere> {
         match (node.user_bound()?, class) {
             (UserBound::AtLeast(sphere), _) => Some(sphere),
-            // These two classes store the bound in fields of their own.
-            (UserBound::AtLeastBox(_), OsgClass::Geometry)
+            // These classes store the bound in fields of their own.
+            (UserBound::AtLeastBox(_), OsgClass::Geometry | OsgClass::MorphGeometry | OsgClass::RigGeometry)
             | (UserBound::Exactly(_), OsgClass::ProxyNode { .. }) => None,
             _ => {
                 self.export.warn(
@@ -87,17 +115,10 @@ impl Writer<'_> {
             _ => {}
         }
 
-        let field = match class {
-            OsgClass::Geode | OsgClass::Billboard(_) => "Drawables",
-            _ => "Children",
-        };
         if child_count == 0 {
-            self.stream.absent_fields(field);
+            self.stream.absent_fields(class.children_field());
         } else {
-            self.stream
-                .begin_optional(field)
-                .write(child_count as u32)
-                .open(Block);
+            self.stream.begin_list(class.children_field(), child_count);
         }
     }
 
@@ -112,20 +133,33 @@ impl Writer<'_> {
             OsgClass::Camera(camera) => self.write_camera(camera),
             OsgClass::Switch(switch) => self.write_switch(switch, child_count),
             OsgClass::Sequence(sequence) => self.write_sequence(sequence, child_count),
+            OsgClass::StoppedSequence(current) => {
+                self.export.warn("a sequence that is not playing is written as a switch");
+                let switch = Switch::from_values((0..child_count).map(|child| child == current));
+                self.write_switch(&switch, child_count);
+            }
             OsgClass::Lod(lod) => self.write_lod(lod),
             OsgClass::CoordinateSystem(system) => self.write_coordinate_system(system),
             OsgClass::ProxyNode { sphere, .. } => self.write_proxy_settings(node, sphere),
-            OsgClass::Substitute => {
-                let frame = if node.is_absolute() {
-                    ReferenceFrame::Absolute
-                } else {
-                    ReferenceFrame::Relative
-                };
-                self.write_matrix_transform(frame, node.world_matrix(&Matrix4::identity()));
+            OsgClass::MatrixTransform | OsgClass::Skeleton | OsgClass::Substitute => {
+                self.write_as_matrix_transform(node);
             }
-            OsgClass::Group | OsgClass::Geode | OsgClass::PagedLod(_) | OsgClass::Geometry => {}
+            OsgClass::Bone(bone) => {
+                self.write_as_matrix_transform(node);
+                self.write_bone_fields(bone);
+            }
+            OsgClass::Group | OsgClass::Geode | OsgClass::PagedLod(_) | OsgClass::Geometry | OsgClass::MorphGeometry | OsgClass::RigGeometry => {}
         }
         self.stream.close();
+    }
+
+    fn write_as_matrix_transform(&mut self, node: NodeRef<'_>) {
+        let frame = if node.is_absolute() {
+            ReferenceFrame::Absolute
+        } else {
+            ReferenceFrame::Relative
+        };
+        self.write_matrix_transform(frame, node.world_matrix(&Matrix4::identity()));
     }
 }
 

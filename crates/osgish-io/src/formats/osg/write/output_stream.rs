@@ -107,12 +107,12 @@ impl<'a> OutputStream<'a> {
         self
     }
 
-    /// Writes a class name, which is an unquoted word in text and a string in binary.
-    pub(super) fn class_name(&mut self, class: &str) -> &mut Self {
+    /// Writes a string without quotes in text, as a class name is written.
+    pub(super) fn word(&mut self, word: &str) -> &mut Self {
         if self.is_binary {
-            self.write(class)
+            self.write(word)
         } else {
-            self.keyword(class)
+            self.keyword(word)
         }
     }
 
@@ -187,6 +187,14 @@ impl<'a> OutputStream<'a> {
         } else {
             self.begin_field(name)
         }
+    }
+
+    /// Starts an optional field that holds a block of `count` items. The caller then writes the
+    /// items and closes the block.
+    pub(super) fn begin_list(&mut self, name: &str, count: usize) -> &mut Self {
+        self.begin_optional(name)
+            .write(count as u32)
+            .open(Bracket::Block)
     }
 
     /// Writes an optional field, with or without a value.
@@ -272,7 +280,7 @@ macro_rules! serialize_numbers {
     )*};
 }
 
-serialize_numbers!(itoa: u16, i32, u32);
+serialize_numbers!(itoa: i8, u8, i16, u16, i32, u32);
 serialize_numbers!(zmij: f32, f64);
 
 /// An `f64` that the format stores as an `f32`. The stream records any loss of precision.
@@ -281,11 +289,17 @@ pub(super) struct AsF32(pub(super) f64);
 
 impl Serialize for AsF32 {
     fn serialize(self, stream: &mut OutputStream<'_>) {
-        // Infinities are clamped, because OSG reads the text "inf" as 0.
-        let value = self.0.clamp(f32::MIN.into(), f32::MAX.into());
-        stream.has_rounded |= f64::from(value as f32) != value;
-        stream.write(value as f32);
+        let [rounded] = to_f32([self.0]);
+        let in_range = self.0.clamp(f32::MIN.into(), f32::MAX.into());
+        stream.has_rounded |= f64::from(rounded) != in_range;
+        stream.write(rounded);
     }
+}
+
+/// Rounds numbers to `f32`. Infinities are clamped, because OSG reads the text "inf" as 0.
+pub(super) fn to_f32<const N: usize>(numbers: impl Into<[f64; N]>) -> [f32; N] {
+    let round = |number: f64| (number as f32).clamp(f32::MIN, f32::MAX);
+    numbers.into().map(round)
 }
 
 /// A value of an OSG enum, which is written as its name in text and as its code in binary.
@@ -360,6 +374,12 @@ impl<T: Serialize, const N: usize> Serialize for [T; N] {
         for item in self {
             item.serialize(stream);
         }
+    }
+}
+
+impl<A: Serialize, B: Serialize> Serialize for (A, B) {
+    fn serialize(self, stream: &mut OutputStream<'_>) {
+        stream.write(self.0).write(self.1);
     }
 }
 

@@ -77,7 +77,7 @@ impl Writer<'_> {
         } else {
             self.write_image_header(&file_name.unwrap_or_default(), IMAGE_EXTERNAL);
         }
-        self.write_object_fields(None, None);
+        self.write_object_fields(None);
     }
 
     /// Writes an image's file name, and the `IMAGE_*` code that says how the image is stored.

@@ -8,6 +8,7 @@ use osgish_core::{
 use super::Writer;
 use super::node::xyz;
 use super::output_stream::{AsF32, EnumValue};
+use super::plan::Bone;
 use crate::formats::osg::objects::node::camera::TRANSFORM_ORDERS;
 use crate::formats::osg::objects::node::transform::{
     AUTO_ROTATE_MODES, HPR_MULT_ORDERS, LIMIT_BITS, REFERENCE_FRAMES,
@@ -69,11 +70,20 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes the fields of an extra `osg::MatrixTransform` that the writer inserts. No
-    /// [`Transform`] in the scene corresponds to this extra node.
+    /// Writes the fields of `osg::Transform` and `osg::MatrixTransform`.
     pub(super) fn write_matrix_transform(&mut self, frame: ReferenceFrame, matrix: Matrix4<f64>) {
         self.write_reference_frame(frame);
         self.stream.field("Matrix", matrix);
+    }
+
+    /// Writes the fields that `osgAnimation::Bone` adds to a matrix transform.
+    pub(super) fn write_bone_fields(&mut self, bone: &Bone) {
+        let identity = Matrix4::identity();
+        let inverse_bind = bone.inverse_bind.unwrap_or(identity);
+        // OSG computes the second matrix in each update.
+        self.stream
+            .field_unless_default("InvBindMatrixInSkeletonSpace", inverse_bind, identity)
+            .default_fields("MatrixInSkeletonSpace", identity);
     }
 
     fn write_reference_frame(&mut self, frame: ReferenceFrame) {
@@ -117,6 +127,11 @@ impl Writer<'_> {
         for (axis, bit) in axes.zip(LIMIT_BITS) {
             if axis.limits.is_some() {
                 limit_flags |= TOP_LIMIT_FLAG >> bit;
+                if dof.is_animated && axis.rate < 0.0 {
+                    self.export.warn(
+                        "OSG stops a DOF joint at its minimum if the joint starts by moving toward it",
+                    );
+                }
             }
         }
         self.stream
