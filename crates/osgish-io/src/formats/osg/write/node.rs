@@ -135,7 +135,7 @@ impl Writer<'_> {
             OsgClass::Sequence(sequence) => self.write_sequence(sequence, child_count),
             OsgClass::StoppedSequence(current) => {
                 self.export.warn("a sequence that is not playing is written as a switch");
-                let switch = Switch::from_values((0..child_count).map(|child| child == current));
+                let switch = Switch::new((0..child_count).map(|child| child == current));
                 self.write_switch(&switch, child_count);
             }
             OsgClass::Lod(lod) => self.write_lod(lod),

@@ -57,7 +57,7 @@ impl Writer<'_> {
     }
 
     /// Writes the field `UniqueID`, and returns whether the id is new.
-    fn write_unique_id(&mut self, key: Option<ObjectKey>) -> bool {
+    pub(super) fn write_unique_id(&mut self, key: Option<ObjectKey>) -> bool {
         let new_id = self.last_id + 1;
         let id = match key {
             Some(key) => *self.ids.entry(key).or_insert(new_id),

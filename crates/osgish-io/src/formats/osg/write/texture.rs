@@ -53,7 +53,7 @@ impl Writer<'_> {
     fn write_image(&mut self, texture: &Texture) {
         self.stream
             .begin_field("ClassName")
-            .class_name("osg::Image");
+            .word("osg::Image");
         let key = ObjectKey::Image(texture.clone().with_wrap(Default::default()));
         if !self.write_unique_id(Some(key)) {
             return;

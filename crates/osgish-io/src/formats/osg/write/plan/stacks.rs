@@ -160,9 +160,9 @@ fn split_off_origin(rest: &mut Vector3<f64>, tracks: &mut [Track]) -> Option<Vec
         _ => None,
     });
     let key_values = curves.clone().flat_map(|keys| keys.keys().map(|key| key.1));
-    let mut values = key_values.chain([*rest]).peekable();
-    let origin = *values.peek().filter(|first| first.amax() > 0.0)?;
-    if values.all(|value| (value.cast::<f32>().cast() - value).amax() <= MAX_TRANSLATION_ERROR) {
+    let values: Vec<Vector3<f64>> = key_values.chain([*rest]).collect();
+    let origin = *values.first().filter(|first| first.amax() > 0.0)?;
+    if values.iter().all(|value| (value.cast::<f32>().cast() - value).amax() <= MAX_TRANSLATION_ERROR) {
         return None;
     }
 
