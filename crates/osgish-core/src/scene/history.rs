@@ -106,8 +106,7 @@ impl Scene {
     }
 
     /// Records the mask of a node that is about to get a new one, in case a checkpoint needs it.
-    #[doc(hidden)]
-    pub fn record_mask(&mut self, id: NodeId) {
+    pub(super) fn record_mask(&mut self, id: NodeId) {
         let mask = self.expect_node(id).mask();
         let history = &mut self.history;
         if history.is_recording() {

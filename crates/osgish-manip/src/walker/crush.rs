@@ -1,7 +1,7 @@
 //! Decides whether the walker is crushed, and holds a crushed walker until it has room again.
 //!
-//! A crushed capsule stays where it jammed, and the *crusher* (the surface that pressed on it) moves
-//! on into it. Ordinary depenetration would soon take the capsule out through the back of the
+//! A crushed capsule stays where it jammed, and the *crusher* (the surface that pressed on it)
+//! moves on into it. Ordinary depenetration would soon take the capsule out through the back of the
 //! crusher, and so leave the walker on top of a press or inside a piston.
 
 use super::Walker;

@@ -33,7 +33,7 @@ const MARGIN_GROWTH: f64 = 3.0;
 /// The height by which the capsule is lifted at a time to get over a step, in body radii.
 const LIFT_INCREMENT_RADII: f64 = 0.125;
 const MAX_LIFT_INCREMENTS: usize = 256;
-/// The capsule can be pushed over an edge that is this many radii below the centre of its lower cap.
+/// The capsule can be pushed over an edge this many radii below the centre of its lower cap.
 const ROLL_OVER_RADII: f64 = 1.0 / 16.0;
 
 /// The state of a replay.

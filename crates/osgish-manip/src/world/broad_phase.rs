@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
 /// Returns a sphere that contains `sphere` while its matrix changes from `old` to `new`.
 ///
 /// In a screw motion of at most half a turn, a point stays in the sphere whose diameter joins the
-/// two ends of its path. Scaling adds an error that grows with the point's distance from the origin.
+/// two ends of its path. Scaling adds an error that grows with the distance from the origin.
 fn swept_sphere(
     sphere: BoundingSphere,
     old: &Matrix4<f64>,

@@ -150,7 +150,7 @@ impl Mover {
             return None;
         }
 
-        // An instance that has only just appeared did not travel from where its old matrices put it.
+        // An instance that has just appeared did not travel from where its old matrices put it.
         let has_appeared = |node: NodeRef<'_>| {
             node.has_teleported(since) || !node.mask_at(since).intersects(query.mask())
         };

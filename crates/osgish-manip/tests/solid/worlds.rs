@@ -73,6 +73,50 @@ fn a_walk_is_the_same_anywhere_on_the_earth() {
     }
 }
 
+#[test]
+fn a_fast_wall_pushes_the_walker_anywhere_on_the_earth() {
+    for (latitude, longitude) in [(0.0, 0.0), (0.8, 2.0), (-1.2, -0.5)] {
+        let site = Ellipsoid::WGS84.frame_at(Geodetic {
+            latitude,
+            longitude,
+            height: 100.0,
+        });
+        let mut scene = Scene::with_root(CoordinateSystem::new().with_ellipsoid(Ellipsoid::WGS84));
+        let yard = scene.add(scene.root(), Transform::new(site)).unwrap();
+        scene.add(yard, floor()).unwrap();
+        let mover = scene.add(yard, Transform::default()).unwrap();
+        scene.add(mover, wall_at(-1.0)).unwrap();
+
+        let mut walker = Walker::default();
+        let start = site.transform_point(&Point3::new(0.0, 0.0, 1.5));
+        let north = site.transform_vector(&Vector3::y());
+        walker.place(start, north, &scene).unwrap();
+        move_to(&mut scene, mover, [0.0, 12.0, 0.0]);
+        let end = stand(&mut walker, FRAME_SECONDS, &scene);
+        let local_end = site.try_inverse().unwrap().transform_point(&end);
+        assert_within(local_end, [0.0, 11.3, 1.5], 1e-3);
+    }
+}
+
+#[test]
+fn a_mover_with_an_astronomical_number_of_instances_costs_bounded_work() {
+    let mut scene = on_floor([]);
+    let mut level = scene.add(scene.root(), osgish_core::Group::new()).unwrap();
+    for _ in 0..40 {
+        let next = scene.insert(osgish_core::Group::new());
+        for _ in 0..2 {
+            let branch = scene.add(level, osgish_core::Group::new()).unwrap();
+            scene.link(branch, next).unwrap();
+        }
+        level = next;
+    }
+    let mover = scene.add(level, Transform::default()).unwrap();
+    scene.add(mover, wall_at(50.0)).unwrap();
+    let mut walker = walker_at([0.0, 0.0, 1.5], &scene);
+    move_to(&mut scene, mover, [0.0, 1.0, 0.0]);
+    assert_near(stand(&mut walker, FRAME_SECONDS, &scene), [0.0, 0.0, 1.5]);
+}
+
 /// Returns a scene whose up direction points away from the origin, as on a planet of radius 50.
 fn planet(ground: Geometry) -> Scene {
     let ball = Ellipsoid::new(50.0, 50.0).unwrap();
