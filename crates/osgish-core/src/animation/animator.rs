@@ -102,6 +102,13 @@ impl Animator {
         Some(stored.unwrap_or_else(|| default_stack(transform)))
     }
 
+    /// Returns the weight that a morph target has when no clip drives it, or `None` if the node has
+    /// no such target.
+    pub fn rest_weight(&self, node: NodeRef<'_>, target: usize) -> Option<f64> {
+        let stored = self.rest_weights.get(&(node.id(), target)).copied();
+        stored.or_else(|| morph_weight(node, target))
+    }
+
     /// Returns the transforms whose stacks have been set or have been driven by a clip.
     pub fn stacked_nodes(&self) -> impl ExactSizeIterator<Item = NodeId> {
         self.stacks.keys().copied()
