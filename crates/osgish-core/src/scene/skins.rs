@@ -43,17 +43,16 @@ impl Scene {
     #[inline]
     pub(super) fn dirty_skins(&mut self, id: NodeId) {
         let by_node = self.skin_dependents.0.get_mut();
-        if let Some(dependents) = by_node
-            .unwrap_or_else(PoisonError::into_inner)
-            .remove(id.key)
-        {
-            self.clear_palettes(dependents);
+        if !by_node.is_ok_and(|by_node| by_node.is_empty()) {
+            self.clear_dependent_palettes(id);
         }
     }
 
     #[inline(never)]
-    fn clear_palettes(&mut self, drawables: BTreeSet<NodeId>) {
-        for drawable in drawables {
+    fn clear_dependent_palettes(&mut self, id: NodeId) {
+        let by_node = self.skin_dependents.0.get_mut();
+        let by_node = by_node.unwrap_or_else(PoisonError::into_inner);
+        for drawable in by_node.remove(id.key).into_iter().flatten() {
             if let Some(deformer) = self.deformer_mut(drawable) {
                 deformer.clear_palette();
             }
