@@ -8,7 +8,5 @@ pub use crate::math::{
     precise_cross, precise_normal, transform_point,
 };
 pub use crate::scene::{Checkpoint, Edit, Link, Links, SceneCache, with_ancestors};
-pub use crate::toolkit::{
-    FnVisitor, TreeLine, escape_control, root_ellipsoid, top_coordinate_systems, write_tree,
-};
+pub use crate::toolkit::{FnVisitor, TreeLine, escape_control, top_coordinate_systems, write_tree};
 pub use crate::visit::{PathKey, resume_walk};

@@ -49,7 +49,7 @@ pub use node::{
     Nesting, Node, NodeKind, Playback, PositionAttitude, RangeMode, ReferenceFrame, Sequence, Skin,
     Switch, Timing, Transform, TurnOrder, UserBound, Value,
 };
-pub use scene::{NodeMut, NodeRef, Scene};
+pub use scene::{Globe, NodeMut, NodeRef, Scene};
 pub use toolkit::{Copies, Cull, Draw, Statistics};
 pub use traversal::{LodSelection, Traversal, TraversalMode};
 pub use visit::{Flow, NodePath, Visit, VisitMut, Visitor, VisitorMut};

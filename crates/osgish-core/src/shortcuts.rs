@@ -18,11 +18,6 @@ use crate::traversal::Traversal;
 use crate::visit::{Flow, NodePath, Visit, VisitMut};
 
 impl Scene {
-    /// Returns the first node with the given name, searching depth first from the root.
-    pub fn find(&self, name: &str) -> Option<NodeId> {
-        self.root_node().find_by_name(name).next().map(NodeRef::id)
-    }
-
     /// Traverses the scene from the root, and calls `enter` at each node.
     ///
     /// ```

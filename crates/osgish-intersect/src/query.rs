@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::{Ellipsoid, Geometry, LodSelection, NodeMask, NodeRef, Scene, Traversal};
+use osgish_core::{Geometry, Globe, LodSelection, NodeMask, NodeRef, Scene, Traversal};
 use rayon::prelude::*;
 
 use crate::batch::Batch;
@@ -58,9 +58,8 @@ pub struct Query<'a> {
 #[doc(alias = "CoordinateFrameCallback")]
 #[non_exhaustive]
 pub enum LocalUp {
-    /// If the scene's root is a coordinate system node with an ellipsoid, up is that ellipsoid's
-    /// normal. Otherwise up is +z. This matches OSG's manipulators when they are attached to a
-    /// viewer.
+    /// If the scene has a [globe](Scene::globe), up is the normal of its ellipsoid. Otherwise up is
+    /// +z. This matches OSG's manipulators when they are attached to a viewer.
     #[default]
     Scene,
     /// Up is always +z. This matches OSG's manipulators when they have no viewer.
@@ -269,8 +268,8 @@ impl<'a> Query<'a> {
     /// Returns the up direction at a world-space point. See [`LocalUp`].
     #[doc(alias = "getUpVector", alias = "computeLocalUpVector")]
     pub fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
-        match self.ellipsoid() {
-            Some(ellipsoid) => ellipsoid.up_at(point),
+        match self.globe() {
+            Some(globe) => globe.up_at(point),
             None => Vector3::z_axis(),
         }
     }
@@ -289,10 +288,10 @@ impl<'a> Query<'a> {
         self.options.traversal.clone()
     }
 
-    /// Returns the ellipsoid that defines the up direction, or `None` if up is +z.
-    pub(crate) fn ellipsoid(&self) -> Option<Ellipsoid> {
+    /// Returns the globe that defines the up direction, or `None` if up is +z.
+    pub(crate) fn globe(&self) -> Option<&'a Globe> {
         match self.local_up {
-            LocalUp::Scene => self.scene.root_node().coordinate_system()?.ellipsoid(),
+            LocalUp::Scene => self.scene.globe(),
             LocalUp::Z => None,
         }
     }

@@ -103,6 +103,12 @@ impl Cluster {
         }
     }
 
+    /// Returns `false` if items within `bounds` are too close together for any to be an outlier.
+    pub(crate) fn may_have_outliers(bounds: &BoundingBox) -> bool {
+        // The cluster's centre is either within `bounds` or at the origin.
+        bounds.magnitudes().max() > MIN_OUTLIER_DISTANCE / 4.0
+    }
+
     /// Returns a cube around the cluster's centre, whose half-size is `radii` times the cluster's
     /// radius.
     pub fn cube(&self, radii: f64) -> BoundingBox {

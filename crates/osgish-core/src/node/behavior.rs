@@ -1,6 +1,8 @@
 //! The trait through which a node's kind affects matrices, traversal, bounds and editing.
 
-use nalgebra::Matrix4;
+use std::collections::VecDeque;
+
+use nalgebra::{Matrix4, Point3};
 
 use super::sphere::group_sphere;
 use super::{Aabbs, NodeKind, UserBound};
@@ -137,6 +139,10 @@ pub(crate) trait NodeBehavior {
         false
     }
 
+    /// Makes room for the values of a child that was inserted before an existing one, so that later
+    /// children keep their values.
+    fn child_inserted(&mut self, child: usize) {}
+
     /// Drops the values stored for a removed child, so that later children keep their values.
     fn child_removed(&mut self, child: usize) {}
 }
@@ -144,8 +150,8 @@ pub(crate) trait NodeBehavior {
 /// Read access to a node in a scene, for the methods of [`NodeBehavior`].
 ///
 /// [`NodeRef`](crate::NodeRef) is the only implementation. The trait exists so that `node/` need
-/// not import `scene/`. `aabbs` returns the node's cached AABBs, and every other method forwards to
-/// the `NodeRef` method of the same name.
+/// not import `scene/`. `aabbs` returns the node's cached AABBs, and every other method without
+/// docs forwards to the `NodeRef` method of the same name.
 pub(crate) trait SceneNode: Copy {
     fn kind(&self) -> &NodeKind;
     fn user_bound(self) -> Option<UserBound>;
@@ -154,11 +160,28 @@ pub(crate) trait SceneNode: Copy {
     fn is_unloaded(self) -> bool;
     fn bounding_sphere(self) -> Option<BoundingSphere>;
     fn aabbs(self) -> Aabbs;
+
+    /// Returns the union of `child_box` over the children, each given with its index.
+    ///
+    /// This method and the next serve [`NodeBehavior::bounding_sphere`], which may call each once,
+    /// in this order. A wide group caches their results for blocks of children, so the closures may
+    /// depend only on the child's bounds and on the values that the node stores for that child.
+    fn union_of_children(
+        self,
+        child_box: impl Fn(usize, Self) -> Option<BoundingBox>,
+    ) -> Option<BoundingBox>;
+
+    /// Returns the distance from `center` to the farthest point of any child's `child_sphere`.
+    fn reach_of_children(
+        self,
+        center: Point3<f64>,
+        child_sphere: impl Fn(usize, Self) -> Option<BoundingSphere>,
+    ) -> f64;
 }
 
-/// Removes a child's value from a list of per-child values. Does nothing if the list is too short.
-pub(super) fn remove_child_value<T>(values: &mut Vec<T>, child: usize) {
+/// Inserts a child's value into a list of per-child values, unless no later child has a value.
+pub(super) fn insert_child_value<T>(values: &mut VecDeque<T>, child: usize, value: T) {
     if child < values.len() {
-        values.remove(child);
+        values.insert(child, value);
     }
 }

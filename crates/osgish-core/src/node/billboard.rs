@@ -1,8 +1,10 @@
 //! The billboard node, which rotates its drawables to face the eye.
 
+use std::collections::VecDeque;
+
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 
-use super::behavior::remove_child_value;
+use super::behavior::insert_child_value;
 use super::sphere::drawable_box;
 use super::{Aabbs, Drawable, KindVariant, NodeBehavior, NodeKind, SceneNode};
 use crate::math::{
@@ -29,7 +31,7 @@ use crate::traversal::Traversal;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Billboard {
-    positions: Vec<Point3<f64>>,
+    positions: VecDeque<Point3<f64>>,
     axis: Unit<Vector3<f64>>,
     normal: Unit<Vector3<f64>>,
     mode: BillboardMode,
@@ -232,8 +234,12 @@ impl NodeBehavior for Billboard {
         true
     }
 
+    fn child_inserted(&mut self, child: usize) {
+        insert_child_value(&mut self.positions, child, Point3::origin());
+    }
+
     fn child_removed(&mut self, child: usize) {
-        remove_child_value(&mut self.positions, child);
+        self.positions.remove(child);
     }
 }
 

@@ -7,9 +7,9 @@ use crate::math::Ellipsoid;
 
 /// A group that georeferences its children without transforming them.
 ///
-/// The node can hold an ellipsoid and a coordinate reference system (CRS). If the node is the
-/// scene's root, its ellipsoid defines the up direction. To convert a point from the children's
-/// coordinates to CRS coordinates, compute `origin + scale * point` for each axis.
+/// The node can hold an ellipsoid and a coordinate reference system (CRS). An ellipsoid makes the
+/// node a [globe](crate::Scene::globe), which defines the up direction. To convert a point from the
+/// children's coordinates to CRS coordinates, compute `origin + scale * point` for each axis.
 ///
 /// ```
 /// # use osgish_core::{CoordinateSystem, Scene};

@@ -2,7 +2,7 @@
 
 use super::sphere::drawable_box;
 use super::{Drawable, KindVariant, NodeBehavior, NodeKind, SceneNode};
-use crate::math::{BoundingBox, BoundingSphere};
+use crate::math::BoundingSphere;
 
 /// A group whose children must all be drawables.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,7 +18,7 @@ impl Geode {
 
 impl NodeBehavior for Geode {
     fn bounding_sphere(&self, node: impl SceneNode) -> Option<BoundingSphere> {
-        let bounds = BoundingBox::union_of(node.children().map(drawable_box))?;
+        let bounds = node.union_of_children(|_, child| drawable_box(child))?;
         Some(bounds.sphere())
     }
 

@@ -187,6 +187,10 @@ impl NodeBehavior for NodeKind {
         dispatch!(self, kind => kind.has_per_child_values())
     }
 
+    fn child_inserted(&mut self, child: usize) {
+        dispatch!(self, kind => kind.child_inserted(child));
+    }
+
     fn child_removed(&mut self, child: usize) {
         dispatch!(self, kind => kind.child_removed(child));
     }

@@ -1,10 +1,11 @@
 //! The level-of-detail (LOD) node, which selects children by distance or by size on screen.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use nalgebra::{Matrix4, Point3};
 
-use super::behavior::remove_child_value;
+use super::behavior::insert_child_value;
 use super::sphere::group_sphere;
 use super::{NodeBehavior, SceneNode};
 use crate::math::{BoundingSphere, max_axis_scale, transform_point};
@@ -42,7 +43,7 @@ const MAX_PIXEL_SIZE: f64 = 1e20;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "LOD")]
 pub struct Lod {
-    ranges: Vec<Range<f64>>,
+    ranges: VecDeque<Range<f64>>,
     range_mode: RangeMode,
     center: LodCenter,
     is_paged: bool,
@@ -279,7 +280,11 @@ impl NodeBehavior for Lod {
         true
     }
 
+    fn child_inserted(&mut self, child: usize) {
+        insert_child_value(&mut self.ranges, child, Range::default());
+    }
+
     fn child_removed(&mut self, child: usize) {
-        remove_child_value(&mut self.ranges, child);
+        self.ranges.remove(child);
     }
 }

@@ -49,7 +49,7 @@ pub use kind::NodeKind;
 pub use lod::{Lod, LodCenter, RangeMode};
 pub use metadata::{Metadata, Value};
 pub use sequence::{LoopMode, Playback, Sequence, Timing};
-pub(crate) use sphere::compute_bounding_sphere;
+pub(crate) use sphere::{compute_bounding_sphere, exact_user_sphere};
 pub use switch::Switch;
 pub use transform::{PositionAttitude, ReferenceFrame, Transform};
 pub use user_bound::UserBound;

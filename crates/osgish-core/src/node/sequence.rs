@@ -5,9 +5,11 @@
 //! looping, and two passes when swinging back and forth. A *step* is the part of a cycle that shows
 //! one child. Steps are numbered from the start of the cycle.
 
+use std::collections::VecDeque;
+
 use nalgebra::Matrix4;
 
-use super::behavior::remove_child_value;
+use super::behavior::insert_child_value;
 use super::{NodeBehavior, SceneNode};
 use crate::traversal::Traversal;
 
@@ -27,7 +29,7 @@ use crate::traversal::Traversal;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sequence {
-    durations: Vec<f64>,
+    durations: VecDeque<f64>,
     timing: Timing,
     playback: Playback,
     current: Option<usize>,
@@ -144,6 +146,19 @@ impl Sequence {
     #[doc(alias = "getTimeList")]
     pub fn durations(&self) -> impl ExactSizeIterator<Item = f64> {
         self.durations.iter().copied()
+    }
+
+    /// Sets the number of seconds for which a child is shown.
+    ///
+    /// # Panics
+    /// Panics if `child` is so large that a list of that many durations does not fit in memory.
+    #[doc(alias = "setTime")]
+    pub fn set_duration(&mut self, child: usize, seconds: f64) {
+        if self.durations.len() <= child {
+            let default = self.timing.default_duration;
+            self.durations.resize(child + 1, default);
+        }
+        self.durations[child] = seconds;
     }
 
     /// Returns whether the sequence is playing, paused or stopped.
@@ -353,8 +368,17 @@ impl NodeBehavior for Sequence {
         true
     }
 
+    fn child_inserted(&mut self, child: usize) {
+        insert_child_value(&mut self.durations, child, self.timing.default_duration);
+        if let Some(current) = &mut self.current
+            && child <= *current
+        {
+            *current = current.saturating_add(1);
+        }
+    }
+
     fn child_removed(&mut self, child: usize) {
-        remove_child_value(&mut self.durations, child);
+        self.durations.remove(child);
         if let Some(current) = &mut self.current
             && child < *current
         {

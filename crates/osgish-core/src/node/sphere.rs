@@ -8,8 +8,10 @@ use crate::math::{BoundingBox, BoundingSphere};
 
 /// Computes a node's bounding sphere by the rule for its kind, and applies any [`UserBound`].
 pub(crate) fn compute_bounding_sphere(node: impl SceneNode) -> Option<BoundingSphere> {
+    if let Some(sphere) = exact_user_sphere(node) {
+        return Some(sphere);
+    }
     let user_sphere = match node.user_bound() {
-        Some(UserBound::Exactly(sphere)) if sphere.is_valid() => return Some(sphere),
         Some(UserBound::AtLeast(sphere)) => Some(sphere),
         // For a drawable, the user's box is applied in `drawable_box` instead.
         Some(UserBound::AtLeastBox(bounds)) if Drawable::from_kind(node.kind()).is_none() => {
@@ -25,16 +27,29 @@ pub(crate) fn compute_bounding_sphere(node: impl SceneNode) -> Option<BoundingSp
         .reduce(BoundingSphere::union)
 }
 
-/// Returns the sphere that OSG gives a plain group with the same children as `node`.
+/// Returns the sphere that replaces the node's computed sphere, if the application has set one.
+pub(crate) fn exact_user_sphere(node: impl SceneNode) -> Option<BoundingSphere> {
+    match node.user_bound()? {
+        UserBound::Exactly(sphere) if sphere.is_valid() => Some(sphere),
+        _ => None,
+    }
+}
+
+/// Returns the sphere that OSG gives a plain group with the same children as `node`. It has the
+/// centre of the union of the children's AABBs, and is just large enough to contain their spheres.
 pub(super) fn group_sphere(node: impl SceneNode) -> Option<BoundingSphere> {
-    let children = node
-        .children()
-        .filter(|child| child.kind().counts_in_parent_sphere());
-    let boxes = children
-        .clone()
-        .filter_map(|child| drawable_box(child).or_else(|| Some(child.bounding_sphere()?.cube())));
-    let spheres = children.filter_map(SceneNode::bounding_sphere);
-    enclosing_sphere(boxes, spheres)
+    let bounds = node.union_of_children(|_, child| {
+        drawable_box(child).or_else(|| Some(sphere_in_parent(child)?.cube()))
+    });
+    let center = bounds?.center();
+    let radius = node.reach_of_children(center, |_, child| sphere_in_parent(child));
+    Some(BoundingSphere { center, radius })
+}
+
+/// Returns a node's sphere, or `None` if OSG leaves the node out of its parent's sphere.
+pub(super) fn sphere_in_parent(node: impl SceneNode) -> Option<BoundingSphere> {
+    let counts = node.kind().counts_in_parent_sphere();
+    counts.then(|| node.bounding_sphere()).flatten()
 }
 
 /// Returns a drawable's AABB, enlarged by any [`UserBound::AtLeastBox`], or `None` for other nodes.
@@ -45,17 +60,4 @@ pub(super) fn drawable_box(node: impl SceneNode) -> Option<BoundingBox> {
         _ => None,
     };
     BoundingBox::union_of([geometry.bounding_box(), user_box])
-}
-
-/// Returns a sphere that has the same centre as the union of `boxes`, and is just large enough to
-/// contain `spheres`.
-pub(super) fn enclosing_sphere(
-    boxes: impl Iterator<Item = BoundingBox>,
-    spheres: impl Iterator<Item = BoundingSphere>,
-) -> Option<BoundingSphere> {
-    let center = boxes.reduce(BoundingBox::union)?.center();
-    let radius = spheres
-        .map(|sphere| (sphere.center - center).norm() + sphere.radius)
-        .fold(0.0, f64::max);
-    Some(BoundingSphere { center, radius })
 }

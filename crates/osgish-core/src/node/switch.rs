@@ -1,9 +1,11 @@
 //! The switch node, which turns each of its children on or off.
 
+use std::collections::VecDeque;
+
 use nalgebra::Matrix4;
 
-use super::behavior::remove_child_value;
-use super::sphere::{enclosing_sphere, group_sphere};
+use super::behavior::insert_child_value;
+use super::sphere::{group_sphere, sphere_in_parent};
 use super::{NodeBehavior, SceneNode};
 use crate::math::BoundingSphere;
 use crate::traversal::Traversal;
@@ -27,7 +29,8 @@ use crate::traversal::Traversal;
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "MultiSwitch")]
 pub struct Switch {
-    sets: Vec<Vec<bool>>,
+    /// Each set is kept contiguous, so that [`sets`](Self::sets) can return it as a slice.
+    sets: Vec<VecDeque<bool>>,
     active_set: usize,
     /// Whether this is a multi-switch. As in OSG, a multi-switch's bounding sphere also covers the
     /// children that are off.
@@ -97,14 +100,14 @@ impl Switch {
     pub fn set_on(&mut self, child: usize, on: bool) {
         if let Some(set) = self.sets.get_mut(self.active_set) {
             set.resize(set.len().max(child + 1), self.default);
-            set[child] = on;
+            set.make_contiguous()[child] = on;
         }
     }
 
     /// Returns the sets of flags. A plain switch has one set.
     #[doc(alias = "getSwitchSetList")]
     pub fn sets(&self) -> impl ExactSizeIterator<Item = &[bool]> {
-        self.sets.iter().map(Vec::as_slice)
+        self.sets.iter().map(|set| set.as_slices().0)
     }
 
     /// Returns the index of the active set.
@@ -142,22 +145,30 @@ impl NodeBehavior for Switch {
         if self.is_multi {
             return group_sphere(node);
         }
-        let spheres = node
-            .children()
-            .enumerate()
-            .filter(|(index, child)| self.is_on(*index) && child.kind().counts_in_parent_sphere())
-            .filter_map(|(_, child)| child.bounding_sphere());
-        let boxes = spheres.clone().map(|sphere| sphere.cube());
-        enclosing_sphere(boxes, spheres)
+        let sphere_if_on =
+            |index: usize, child| self.is_on(index).then(|| sphere_in_parent(child)).flatten();
+        let bounds =
+            node.union_of_children(|index, child| Some(sphere_if_on(index, child)?.cube()));
+        let center = bounds?.center();
+        let radius = node.reach_of_children(center, sphere_if_on);
+        Some(BoundingSphere { center, radius })
     }
 
     fn has_per_child_values(&self) -> bool {
         true
     }
 
+    fn child_inserted(&mut self, child: usize) {
+        for set in &mut self.sets {
+            insert_child_value(set, child, self.default);
+            set.make_contiguous();
+        }
+    }
+
     fn child_removed(&mut self, child: usize) {
         for set in &mut self.sets {
-            remove_child_value(set, child);
+            set.remove(child);
+            set.make_contiguous();
         }
     }
 }

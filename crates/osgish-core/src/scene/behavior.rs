@@ -4,7 +4,7 @@
 //! A query either walks the graph or uses the TLAS (the BVH over the scene's instances). Both
 //! routes call these methods, so their results agree to the last bit.
 
-use nalgebra::Matrix4;
+use nalgebra::{Matrix4, Point3};
 
 use super::NodeRef;
 use crate::math::{BoundingBox, BoundingSphere};
@@ -16,18 +16,18 @@ impl NodeRef<'_> {
     /// Returns whether the node contributes a matrix, as transforms and camera nodes do.
     #[inline]
     pub fn has_matrix(self) -> bool {
-        self.kind().has_matrix()
+        self.slot.node.kind.has_matrix()
     }
 
     /// Returns the node's world matrix, given the matrix that it inherits.
     #[inline(always)]
     pub fn world_matrix(self, inherited: &Matrix4<f64>) -> Matrix4<f64> {
-        self.kind().world_matrix(inherited)
+        self.slot.node.kind.world_matrix(inherited)
     }
 
     /// Returns whether the node's world matrix ignores the inherited matrix.
     pub fn is_absolute(self) -> bool {
-        self.kind().is_absolute()
+        self.slot.node.kind.is_absolute()
     }
 
     /// Returns a world-space AABB of the node's subgraph, given the matrix that the node inherits.
@@ -39,7 +39,7 @@ impl NodeRef<'_> {
     /// a billboard does.
     #[inline]
     pub fn has_child_matrices(self) -> bool {
-        self.kind().has_child_matrices()
+        self.slot.node.kind.has_child_matrices()
     }
 
     /// Returns the matrix that a child inherits, given this node's world matrix.
@@ -61,7 +61,7 @@ impl NodeRef<'_> {
     /// Returns whether [`is_child_active`](Self::is_child_active) can return `false` for this node.
     #[inline]
     pub fn selects_children(self) -> bool {
-        self.kind().selects_children()
+        self.slot.node.kind.selects_children()
     }
 
     /// Returns whether a child is active, given this node's world matrix.
@@ -81,7 +81,7 @@ impl NodeRef<'_> {
     /// separate world space, and the other camera nodes can be edited to do so.
     #[inline]
     pub fn may_be_unbounded(self) -> bool {
-        self.kind().may_be_unbounded(self)
+        self.slot.node.kind.may_be_unbounded(self)
     }
 }
 
@@ -114,5 +114,20 @@ impl SceneNode for NodeRef<'_> {
 
     fn aabbs(self) -> Aabbs {
         self.bounds().aabbs
+    }
+
+    fn union_of_children(
+        self,
+        child_box: impl Fn(usize, Self) -> Option<BoundingBox>,
+    ) -> Option<BoundingBox> {
+        self.union_of_runs(child_box)
+    }
+
+    fn reach_of_children(
+        self,
+        center: Point3<f64>,
+        child_sphere: impl Fn(usize, Self) -> Option<BoundingSphere>,
+    ) -> f64 {
+        self.reach_of_runs(center, child_sphere)
     }
 }

@@ -3,19 +3,22 @@
 //! A node has up to two AABBs: one for the content that moves with its parent, and one for the
 //! content below absolute transforms, which ignore their ancestors' matrices.
 //!
-//! Bounds are computed on first use. An edit clears the bounds of the edited node and its
-//! ancestors.
+//! Bounds are computed on first use, and the sphere only if it is asked for. An edit clears the
+//! bounds of the edited node and its ancestors. A wide group keeps the bounds of the blocks of
+//! children that the edit did not touch (see `partial_bounds.rs`).
 //!
 //! An *outlier* is a vertex or a child that lies far beyond the rest, and the others are *inliers*
 //! (see `math/cluster.rs`).
 
-use smallvec::{SmallVec, smallvec};
+use std::sync::OnceLock;
 
-use super::{NodeRef, Scene};
-use crate::geometry::Geometry;
+use smallvec::SmallVec;
+
+use super::partial_bounds::{Content, Run};
+use super::{Link, NodeRef, Scene};
 use crate::id::NodeId;
-use crate::math::{BoundingSphere, Cluster, Sample};
-use crate::node::{Aabbs, NodeBehavior, compute_bounding_sphere};
+use crate::math::{BoundingBox, BoundingSphere, Cluster, Sample};
+use crate::node::{Aabbs, NodeBehavior, compute_bounding_sphere, exact_user_sphere};
 
 /// If outliers enlarge a node's AABB by more than this factor, the node also caches AABBs that
 /// leave the outliers out.
@@ -24,7 +27,7 @@ const MAX_OUTLIER_GROWTH: f64 = 256.0;
 /// The cached bounds of a node's subgraph.
 #[derive(Clone, Debug)]
 pub(super) struct Bounds {
-    pub(super) sphere: Option<BoundingSphere>,
+    sphere: OnceLock<Option<BoundingSphere>>,
     pub(super) aabbs: Aabbs,
     /// The AABBs without outliers, or `None` if outliers do not enlarge `aabbs` much.
     pub(super) inliers: Option<Box<Aabbs>>,
@@ -45,11 +48,14 @@ impl Scene {
     }
 
     fn dirty_bounds_upward(&mut self, id: NodeId) {
-        let mut stack: SmallVec<[NodeId; 8]> = smallvec![id];
-        while let Some(id) = stack.pop() {
-            let slot = &mut self.slots[id.key];
+        let slot = &mut self.slots[id.key];
+        slot.bounds.take();
+        let mut stack: SmallVec<[Link<NodeId>; 8]> = slot.parents.iter().collect();
+        while let Some(Link { to: parent, serial }) = stack.pop() {
+            let slot = &mut self.slots[parent.key];
+            slot.children.dirty_partial_bounds(serial);
             if slot.bounds.take().is_some() {
-                stack.extend(slot.parents.iter().map(|link| link.to));
+                stack.extend(slot.parents.iter());
             }
         }
     }
@@ -58,30 +64,66 @@ impl Scene {
 impl<'a> NodeRef<'a> {
     /// Returns the node's bounds, computing them if they are not cached.
     pub(super) fn bounds(self) -> &'a Bounds {
-        match self.slot.bounds.get() {
+        let cache = |node: Self| &node.slot.bounds;
+        match cache(self).get() {
             Some(bounds) => bounds,
-            None => self.compute_bounds(),
+            None => self.fill_upward(cache, Run::has_bounds, |node| Box::new(Bounds::new(node))),
         }
     }
 
-    /// Computes and caches the missing bounds in the node's subgraph, children before parents.
+    /// Returns the node's bounding sphere, computing it if it is not cached.
+    pub(super) fn sphere(self) -> Option<BoundingSphere> {
+        let cache = |node: Self| &node.bounds().sphere;
+        match cache(self).get() {
+            Some(sphere) => *sphere,
+            None => exact_user_sphere(self)
+                .or_else(|| *self.fill_upward(cache, Run::has_spheres, compute_bounding_sphere)),
+        }
+    }
+
+    /// Returns a bounding sphere that is not inflated by outliers. See [`NodeRef::inlier_sphere`].
+    pub(super) fn sphere_without_outliers(self) -> Option<BoundingSphere> {
+        let Some(inlier_box) = self.inlier_box() else {
+            return self.sphere();
+        };
+        let inlier_sphere = inlier_box.sphere();
+
+        // Prefer the node's ordinary sphere if the outliers have not inflated it. That is the case
+        // if the outliers are switched off, or if the application has set the sphere.
+        let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
+        self.sphere()
+            .filter(|sphere| sphere.radius <= max_radius)
+            .or(Some(inlier_sphere))
+    }
+
+    /// Fills each empty `cache` in the node's subgraph, children before parents, and returns the
+    /// node's own value. `is_filled` tells which runs of children need not be looked at.
     ///
     /// The stack is on the heap, because a graph can be too deep for recursion.
-    fn compute_bounds(self) -> &'a Bounds {
-        let mut stack = vec![(self, self.children())];
+    fn fill_upward<T>(
+        self,
+        cache: impl Fn(Self) -> &'a OnceLock<T>,
+        is_filled: impl Fn(&Run<'a>) -> bool,
+        compute: impl Fn(Self) -> T,
+    ) -> &'a T {
+        let children_of = |node: Self| {
+            let runs = node.runs().filter(|run| !is_filled(run));
+            runs.flat_map(Run::children)
+        };
+        let mut stack = vec![(self, children_of(self))];
         loop {
             let (node, children) = stack
                 .last_mut()
                 .expect("the loop returns once the stack is empty");
-            if let Some(child) = children.find(|child| child.slot.bounds.get().is_none()) {
-                stack.push((child, child.children()));
+            if let Some(child) = children.find(|&child| cache(child).get().is_none()) {
+                stack.push((child, children_of(child)));
                 continue;
             }
             let node = *node;
-            let bounds = node.slot.bounds.get_or_init(|| Box::new(Bounds::new(node)));
+            let value = cache(node).get_or_init(|| compute(node));
             stack.pop();
             if stack.is_empty() {
-                return bounds;
+                return value;
             }
         }
     }
@@ -93,16 +135,14 @@ impl Bounds {
         let kind = node.kind();
 
         // Bound the node's content: its geometry or its children.
-        let mut content = Aabbs {
-            relative: node.geometry().and_then(Geometry::bounding_box),
-            absolute: None,
-        };
-        let mut holds_unbounded = kind.is_unbounded(node);
-        let mut holds_outliers = false;
-        for child in node.children().map(NodeRef::bounds) {
-            content = content.union(child.aabbs);
-            holds_unbounded |= child.holds_unbounded;
-            holds_outliers |= child.inliers.is_some();
+        let children = node.runs().map(Run::content);
+        let Content {
+            aabbs: mut content,
+            holds_unbounded,
+            holds_outliers,
+        } = children.reduce(Content::union).unwrap_or_default();
+        if let Some(geometry) = node.geometry() {
+            content.relative = geometry.bounding_box();
         }
         let aabbs = kind.aabbs(node, content);
 
@@ -114,10 +154,10 @@ impl Bounds {
             .filter(|&inliers| is_inflated_by_outliers(aabbs, inliers));
 
         Self {
-            sphere: compute_bounding_sphere(node),
+            sphere: OnceLock::new(),
             aabbs,
             inliers: inliers.map(Box::new),
-            holds_unbounded,
+            holds_unbounded: holds_unbounded || kind.is_unbounded(node),
         }
     }
 
@@ -125,19 +165,13 @@ impl Bounds {
         *self.inliers.as_deref().unwrap_or(&self.aabbs)
     }
 
-    /// Returns a bounding sphere that is not inflated by outliers. See [`NodeRef::inlier_sphere`].
-    pub(super) fn inlier_sphere(&self) -> Option<BoundingSphere> {
-        let Some(inlier_box) = self.inliers.as_ref().and_then(|aabbs| aabbs.merged()) else {
-            return self.sphere;
-        };
-        let inlier_sphere = inlier_box.sphere();
-
-        // Prefer the node's ordinary sphere if the outliers have not inflated it. That is the case
-        // if the outliers are switched off, or if the application has set the sphere.
-        let max_radius = MAX_OUTLIER_GROWTH.sqrt() * inlier_sphere.radius;
-        self.sphere
-            .filter(|sphere| sphere.radius <= max_radius)
-            .or(Some(inlier_sphere))
+    /// Returns what the node adds to the content of its parent.
+    pub(super) fn as_content(&self) -> Content {
+        Content {
+            aabbs: self.aabbs,
+            holds_unbounded: self.holds_unbounded,
+            holds_outliers: self.inliers.is_some(),
+        }
     }
 }
 
@@ -150,27 +184,35 @@ fn inlier_content(node: NodeRef<'_>, content: Aabbs) -> Aabbs {
         };
     }
 
-    let cluster = Cluster::from_items(node.children(), |child| {
-        let child_box = child.bounds().inlier_aabbs().merged()?;
+    let Some(content_box) = content.merged().filter(Cluster::may_have_outliers) else {
+        return content;
+    };
+    let cluster = Cluster::from_items(0..node.children().len(), |index| {
+        let child_box = node.child(index)?.bounds().inlier_aabbs().merged()?;
         Some(Sample::from_box(&child_box))
     });
-    let has_outliers = content
-        .merged()
-        .is_some_and(|bounds| !cluster.region_for(0.0).contains_box(&bounds));
-    if !has_outliers {
+    let region = cluster.region_for(0.0);
+    if region.contains_box(&content_box) {
         return content;
     }
 
-    node.children()
-        .map(|child| child.bounds().inlier_aabbs())
-        .map(|aabbs| Aabbs {
-            relative: aabbs
-                .relative
-                .and_then(|bounds| cluster.inlying_part(bounds)),
-            absolute: aabbs
-                .absolute
-                .and_then(|bounds| cluster.inlying_part(bounds)),
-        })
+    let inlying_part = |bounds| cluster.inlying_part(bounds);
+    let inliers_of_run = |run: Run<'_>| {
+        let content = run.content();
+        let is_inside = |bounds: BoundingBox| region.contains_box(&bounds);
+        if !content.holds_outliers && content.aabbs.merged().is_none_or(is_inside) {
+            return content.aabbs;
+        }
+        run.children()
+            .map(|child| child.bounds().inlier_aabbs())
+            .map(|aabbs| Aabbs {
+                relative: aabbs.relative.and_then(inlying_part),
+                absolute: aabbs.absolute.and_then(inlying_part),
+            })
+            .fold(Aabbs::default(), Aabbs::union)
+    };
+    node.runs()
+        .map(inliers_of_run)
         .fold(Aabbs::default(), Aabbs::union)
 }
 

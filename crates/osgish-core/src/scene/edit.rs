@@ -1,4 +1,4 @@
-//! Edits to the structure of the graph: adding, linking, replacing and removing nodes.
+//! Edits to the structure of the graph: adding, linking and removing nodes.
 //!
 //! A failed edit leaves the scene unchanged. An edit that changes a node's children clears the
 //! node's cached bounds (see `bounds.rs`) and invalidates the TLAS, which is the BVH over the
@@ -6,7 +6,7 @@
 
 use std::{iter, mem};
 
-use super::{Link, Scene, Slot};
+use super::{Link, NodeRef, Scene, Slot};
 use crate::error::SceneError;
 use crate::geometry::Geometry;
 use crate::id::{NodeId, Serial};
@@ -21,7 +21,7 @@ impl Scene {
     /// Adds a node without a parent. [`link`](Self::link) attaches the node to the graph.
     pub fn insert(&mut self, node: impl Into<Node>) -> NodeId {
         let id = Slot::insert(&mut self.slots, node.into());
-        self.check_animation(id);
+        self.node_added(id);
         id
     }
 
@@ -63,11 +63,51 @@ impl Scene {
     /// if the link would make a cycle.
     #[doc(alias = "addChild")]
     pub fn link(&mut self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
-        self.check_child_allowed(parent, self.node(child)?.kind())?;
-        if self.is_ancestor_or_self(child, parent) {
-            return Err(SceneError::Cycle { parent, child });
-        }
+        self.check_link(parent, child)?;
         self.add_link(parent, child);
+        Ok(())
+    }
+
+    /// Makes an existing node the child of `parent` at `index`. If no child has that index yet,
+    /// this is the same as [`link`](Self::link).
+    ///
+    /// The later children move up by one, and keep their values, such as a switch's flags or an
+    /// LOD's ranges. The new child gets the value of a child that has none: a switch's default, an
+    /// empty range, a sequence's default duration, or a billboard's origin.
+    ///
+    /// ```
+    /// # use osgish_core::{Group, Lod, Scene};
+    /// let mut scene = Scene::with_root(Lod::new([50.0..900.0]));
+    /// scene.add(scene.root(), Group::new())?;
+    ///
+    /// let near = scene.insert(Group::new());
+    /// scene.insert_child(scene.root(), 0, near)?;
+    /// let lod = scene.node_mut(scene.root())?.lod_mut()?;
+    /// lod.set_range(0, 0.0..50.0);
+    /// assert_eq!(lod.range(1), 50.0..900.0);
+    /// # Ok::<(), osgish_core::SceneError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails for the same reasons as [`link`](Self::link).
+    #[doc(alias = "insertChild")]
+    pub fn insert_child(
+        &mut self,
+        parent: NodeId,
+        index: usize,
+        child: NodeId,
+    ) -> Result<(), SceneError> {
+        if index >= self.node(parent)?.child_links().len() {
+            return self.link(parent, child);
+        }
+        self.check_link(parent, child)?;
+
+        let serial = Serial::new();
+        let Slot { node, children, .. } = &mut self.slots[parent.key];
+        children.insert_at(index, child, serial);
+        node.kind.child_inserted(index);
+        self.slots[child.key].parents.insert(parent, serial);
+        self.link_added(parent, Link { to: child, serial });
         Ok(())
     }
 
@@ -87,85 +127,6 @@ impl Scene {
         Ok(())
     }
 
-    /// Replaces `old` with `new` under every parent of `old`. If `old` is the root, `new` becomes
-    /// the root.
-    ///
-    /// `new` takes the same child index, so under a switch or an LOD it takes over the flag or
-    /// range of `old`. The old node keeps its name, mask and children, and stays in the scene until
-    /// it is [removed](Self::remove).
-    ///
-    /// The next query rebuilds the whole TLAS (the BVH over the scene's instances). If you have
-    /// kept a hit on something below either node, `Hit::path` may now return `None` for it. A
-    /// visitor that has already entered `old` continues with the children of `old`, and does not
-    /// enter `new`.
-    ///
-    /// # Errors
-    /// Fails if either node is not in the scene, if a parent cannot have `new` as a child, or if
-    /// the replacement would make a cycle.
-    pub fn replace(&mut self, old: NodeId, new: NodeId) -> Result<(), SceneError> {
-        let links: Vec<Link<NodeId>> = self.node(old)?.parent_links().iter().collect();
-        self.transfer_links(&links, old, new)?;
-        if self.root == old {
-            self.root = new;
-        }
-        Ok(())
-    }
-
-    /// Replaces `old` with `new` under `parent` only. Use this to replace one instance of a shared
-    /// node.
-    ///
-    /// If `parent` has several links to `old`, only the first is changed. The next query rebuilds
-    /// the whole TLAS, as it does after [`replace`](Self::replace).
-    ///
-    /// # Errors
-    /// Fails for the same reasons as [`replace`](Self::replace), or if `old` is not a child of
-    /// `parent`.
-    #[doc(alias = "replaceChild", alias = "setChild", alias = "replaceDrawable")]
-    pub fn replace_child(
-        &mut self,
-        parent: NodeId,
-        old: NodeId,
-        new: NodeId,
-    ) -> Result<(), SceneError> {
-        let serial = self.first_link(parent, old)?;
-        self.transfer_links(&[Link { to: parent, serial }], old, new)
-    }
-
-    /// Inserts a new node between `child` and all its parents, and returns the new node.
-    ///
-    /// The new node [replaces](Self::replace) `child`, and `child` becomes its only child. As after
-    /// any replacement, the next query rebuilds the whole TLAS.
-    ///
-    /// ```
-    /// # use osgish_core::{Scene, Shape, Transform};
-    /// let mut scene = Scene::with_root(Shape::sphere(1.0).build()?);
-    /// scene.insert_above(scene.root(), Transform::from_translation([0.0, 0.0, 5.0]))?;
-    /// assert_eq!(scene.root_node().exact_bounds().map(|bounds| bounds.max.z), Some(6.0));
-    /// # Ok::<(), osgish_core::SceneError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Fails if `child` is not in the scene, or if a node would get a child of a kind that it
-    /// cannot have. For example, a geode holds only drawables, so a transform must go above the
-    /// geode.
-    pub fn insert_above(
-        &mut self,
-        child: NodeId,
-        node: impl Into<Node>,
-    ) -> Result<NodeId, SceneError> {
-        let new = self.insert(node);
-        let replaced = self
-            .node(child)
-            .and_then(|child| self.check_child_allowed(new, child.kind()))
-            .and_then(|()| self.replace(child, new));
-        if let Err(error) = replaced {
-            self.remove(new)?;
-            return Err(error);
-        }
-        self.add_link(new, child);
-        Ok(new)
-    }
-
     /// Removes a node from the scene, along with every descendant that is left without a parent.
     ///
     /// # Errors
@@ -181,21 +142,25 @@ impl Scene {
         // Free the node, then each descendant that loses its last parent.
         let mut orphans = vec![id];
         let mut freed = Vec::new();
+        let mut survivors = Vec::new();
         while let Some(orphan) = orphans.pop() {
-            freed.push(orphan);
             let slot = self
                 .slots
                 .remove(orphan.key)
                 .expect("a node is orphaned only once");
+            self.names.remove(&slot.node.name, orphan);
+            freed.push(orphan);
             for link in slot.children.iter() {
                 let parents = &mut self.slots[link.to.key].parents;
                 parents.remove(link.serial);
                 if parents.is_empty() && link.to != self.root {
                     orphans.push(link.to);
+                } else {
+                    survivors.push(link.to);
                 }
             }
         }
-        self.nodes_freed(&freed);
+        self.nodes_freed(&freed, &survivors);
         Ok(())
     }
 
@@ -217,6 +182,27 @@ impl Scene {
         Ok(())
     }
 
+    /// Removes every node that is not attached to the root, and returns their number.
+    ///
+    /// A node stays in the scene after it is [unlinked](Self::unlink) or [replaced](Self::replace),
+    /// so that it can be linked again. This method frees all such nodes, and any that were
+    /// [inserted](Self::insert) but never linked. It looks at every node in the scene.
+    #[doc(alias = "prune", alias = "collect_garbage")]
+    pub fn remove_detached(&mut self) -> usize {
+        // The graph has no cycles, so every detached node lies at or below one without parents.
+        let tops: Vec<NodeId> = self
+            .nodes()
+            .filter(|node| node.parent_links().is_empty() && node.id() != self.root)
+            .map(NodeRef::id)
+            .collect();
+        let old_count = self.node_count();
+        for top in tops {
+            self.remove(top)
+                .expect("a node without parents is not freed along with another");
+        }
+        old_count - self.node_count()
+    }
+
     /// Makes another node the root. The old root stays in the scene.
     ///
     /// The next query rebuilds the whole TLAS (the BVH over the scene's instances).
@@ -226,52 +212,33 @@ impl Scene {
     #[doc(alias = "setSceneData")]
     pub fn set_root(&mut self, id: NodeId) -> Result<(), SceneError> {
         self.root = self.node(id)?.id();
-        self.cache.clear();
+        self.root_changed();
         Ok(())
     }
 
-    /// Returns the serial number of the oldest link from `parent` to `child`.
-    fn first_link(&self, parent: NodeId, child: NodeId) -> Result<Serial, SceneError> {
+    /// Returns the serial number of the first link from `parent` to `child`.
+    pub(super) fn first_link(&self, parent: NodeId, child: NodeId) -> Result<Serial, SceneError> {
         let child_links = self.node(parent)?.child_links();
         let parent_links = self.node(child)?.parent_links();
 
         // The link is in both lists, so search the shorter list.
-        let (links, far_end) = if child_links.len() < parent_links.len() {
-            (child_links, child)
+        let mut to_parent = parent_links.iter().filter(|link| link.to == parent);
+        let link = if child_links.len() < parent_links.len() {
+            child_links.iter().find(|link| link.to == child)
+        } else if child_links.is_reordered() {
+            to_parent.min_by_key(|link| child_links.index_of(link.serial))
         } else {
-            (parent_links, parent)
+            to_parent.next()
         };
-        let link = links.iter().find(|link| link.to == far_end);
         Ok(link.ok_or(SceneError::NotLinked { parent, child })?.serial)
     }
 
-    /// Moves the given parent links from `old` to `new`.
-    ///
-    /// Each link keeps its serial number, because those numbers determine the order of siblings.
-    fn transfer_links(
-        &mut self,
-        links: &[Link<NodeId>],
-        old: NodeId,
-        new: NodeId,
-    ) -> Result<(), SceneError> {
-        let kind = self.node(new)?.kind();
-        for &Link { to: parent, .. } in links {
-            self.check_child_allowed(parent, kind)?;
-            if self.is_ancestor_or_self(new, parent) {
-                return Err(SceneError::Cycle { parent, child: new });
-            }
+    /// Checks that `child` may be linked under `parent`.
+    pub(super) fn check_link(&self, parent: NodeId, child: NodeId) -> Result<(), SceneError> {
+        self.check_child_allowed(parent, &self.node(child)?.slot.node.kind)?;
+        if self.is_ancestor_or_self(child, parent) {
+            return Err(SceneError::Cycle { parent, child });
         }
-
-        for &Link { to: parent, serial } in links {
-            self.slots[old.key].parents.remove(serial);
-            self.slots[parent.key].children.redirect(serial, new);
-            self.link_removed(parent, Link { to: old, serial });
-        }
-        self.slots[new.key].parents.merge(links);
-        for &Link { to: parent, serial } in links {
-            self.link_added(parent, Link { to: new, serial });
-        }
-        self.cache.clear();
         Ok(())
     }
 
@@ -288,10 +255,10 @@ impl Scene {
     }
 
     /// Links two nodes. The caller has checked that the link is allowed.
-    fn add_link(&mut self, parent: NodeId, child: NodeId) {
+    pub(super) fn add_link(&mut self, parent: NodeId, child: NodeId) {
         let serial = Serial::new();
-        self.slots[parent.key].children.push(child, serial);
-        self.slots[child.key].parents.push(parent, serial);
+        self.slots[parent.key].children.insert(child, serial);
+        self.slots[child.key].parents.insert(parent, serial);
         self.link_added(parent, Link { to: child, serial });
     }
 
@@ -300,19 +267,17 @@ impl Scene {
     fn detach_from_parent(&mut self, parent_link: Link<NodeId>, child: NodeId) {
         let Link { to: parent, serial } = parent_link;
         let Slot { node, children, .. } = &mut self.slots[parent.key];
-        let index = children
-            .index_of(serial)
-            .expect("both of a link's nodes store the link");
-        children.remove_at(index);
         if node.kind.has_per_child_values() {
-            node.kind.child_removed(index);
-            children.close_holes();
+            let index = children.index_of(serial);
+            node.kind
+                .child_removed(index.expect("both of a link's nodes store the link"));
         }
+        children.remove(serial);
         self.link_removed(parent, Link { to: child, serial });
     }
 
     /// Returns whether `upper` is `lower` itself or one of its ancestors.
-    fn is_ancestor_or_self(&self, upper: NodeId, lower: NodeId) -> bool {
+    pub(super) fn is_ancestor_or_self(&self, upper: NodeId, lower: NodeId) -> bool {
         // Fast path: most nodes have a short chain of single parents above them.
         let parents = |node: NodeId| &self.slots[node.key].parents;
         let chain = iter::successors(Some(lower), |&node| Some(parents(node).single()?.to));

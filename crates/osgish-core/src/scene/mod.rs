@@ -1,5 +1,5 @@
 //! The scene graph's storage. [`Scene`] owns the nodes, [`NodeRef`] reads a node, and [`NodeMut`]
-//! edits a node. `edit.rs` changes the structure of the graph.
+//! edits a node. `edit.rs` and `replace.rs` change the structure of the graph.
 //!
 //! Derived data, such as bounds and BVHs, is computed on first use and cached. Every edit needs
 //! `&mut Scene`, and keeps that data valid by calling whichever of these methods apply:
@@ -11,6 +11,7 @@
 //!   platform can find what has moved (`history.rs`).
 //! - [`Scene::dirty_skins`] clears the poses of the meshes that follow a joint (`skins.rs`).
 //! - [`Scene::check_animation`] keeps the list of the nodes that need updates (`update_index.rs`).
+//! - `Globes::dirty` forgets which globe gives the scene its up direction (`globe.rs`).
 //!
 //! The hooks in `notify.rs` call these methods for the edits that change links.
 
@@ -19,11 +20,16 @@ mod behavior;
 mod bounds;
 mod cache;
 mod edit;
+mod globe;
 mod history;
+mod link_blocks;
 mod links;
+mod names;
 mod node_mut;
 mod node_ref;
 mod notify;
+mod partial_bounds;
+mod replace;
 mod skins;
 mod update_index;
 
@@ -33,9 +39,12 @@ use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
 pub use cache::{Edit, SceneCache};
+pub use globe::Globe;
+use globe::Globes;
 pub use history::Checkpoint;
 use history::History;
 pub use links::{Link, Links};
+use names::NameIndex;
 pub use node_mut::NodeMut;
 pub use node_ref::{NodeRef, with_ancestors};
 use skins::SkinDependents;
@@ -51,11 +60,8 @@ use crate::node::{Group, Node};
 /// node. Bounds and BVHs are updated automatically after every edit, so there is no `dirtyBound` to
 /// call.
 ///
-/// After most edits, the next query takes extra time in proportion to the number of instances that
-/// the edit affected. The exceptions are [`replace`](Self::replace),
-/// [`replace_child`](Self::replace_child), [`insert_above`](Self::insert_above) and
-/// [`set_root`](Self::set_root). After these, the next query rebuilds the whole TLAS (the BVH over
-/// all the instances).
+/// After an edit, the next query takes extra time in proportion to the number of instances that the
+/// edit affected. A new root, or a new kind for the root, affects them all.
 ///
 /// ```
 /// # use osgish_core::{Geometry, Scene, Transform};
@@ -75,7 +81,9 @@ pub struct Scene {
     slots: SlotMap<DefaultKey, Slot>,
     root: NodeId,
     cache: SceneCache,
+    globes: Globes,
     history: History,
+    names: NameIndex,
     skin_dependents: SkinDependents,
     update_index: UpdateIndex,
     /// The time of the latest update, in seconds.
@@ -90,9 +98,6 @@ pub struct Scene {
 #[repr(C)]
 struct Slot {
     parents: Links<NodeId>,
-    /// The links to the children. Removing a link normally leaves a hole in this list. But some
-    /// nodes store a value for each child, such as a switch's flags. Those nodes close the hole at
-    /// once, so that link `i` still matches value `i`.
     children: Links<NodeId>,
     node: Node,
     id: NodeId,
@@ -114,12 +119,14 @@ impl Scene {
             slots,
             root,
             cache: SceneCache::default(),
+            globes: Globes::default(),
             history: History::default(),
+            names: NameIndex::default(),
             skin_dependents: SkinDependents::default(),
             update_index: UpdateIndex::default(),
             time: 0.0,
         };
-        scene.check_animation(root);
+        scene.node_added(root);
         scene
     }
 
@@ -137,6 +144,15 @@ impl Scene {
     /// Returns the number of nodes in the scene, including nodes that are not attached to the root.
     pub fn node_count(&self) -> usize {
         self.slots.len()
+    }
+
+    /// Returns every node in the scene, in no particular order, including nodes that are not
+    /// attached to the root. For the attached nodes alone, use the root's
+    /// [`descendants`](NodeRef::descendants).
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = NodeRef<'_>> + Clone {
+        self.slots
+            .values()
+            .map(|slot| NodeRef { scene: self, slot })
     }
 
     /// Returns a node for reading.

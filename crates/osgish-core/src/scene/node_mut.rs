@@ -36,7 +36,11 @@ impl<'a> NodeMut<'a> {
     /// Renames the node. An empty string removes the name.
     #[doc(alias = "setName")]
     pub fn set_name(&mut self, name: impl Into<String>) {
-        self.node().name = name.into();
+        let Scene { slots, names, .. } = &mut *self.scene;
+        let own_name = &mut slots[self.id.key].node.name;
+        names.remove(own_name, self.id);
+        *own_name = name.into();
+        names.insert(own_name, self.id);
     }
 
     /// Changes the node's kind, or all its settings, in place.
@@ -76,7 +80,6 @@ impl<'a> NodeMut<'a> {
             self.scene.record_matrix(id);
             self.mark_teleported();
         }
-        self.scene.slots[id.key].children.close_holes();
         self.node().kind = kind;
         self.scene.kind_changed(id);
         Ok(())
@@ -87,6 +90,7 @@ impl<'a> NodeMut<'a> {
     pub fn set_mask(&mut self, mask: impl Into<NodeMask>) {
         self.scene.record_mask(self.id);
         self.scene.record_edit(Edit::Changed(self.id));
+        self.scene.globes.dirty(self.id);
         self.node().mask = mask.into();
     }
 
@@ -175,6 +179,7 @@ impl<'a> NodeMut<'a> {
         let has_matrix = settings.has_matrix();
         let has_child_matrices = settings.has_child_matrices();
         let affects_bounds = settings.settings_affect_bounds();
+        let has_per_child_values = settings.has_per_child_values();
         if has_matrix || has_child_matrices {
             scene.record_edit(Edit::Moved(id));
         }
@@ -186,6 +191,11 @@ impl<'a> NodeMut<'a> {
         if affects_bounds {
             scene.dirty_bounds(id);
         }
+        if affects_bounds && has_per_child_values {
+            scene.slots[id.key].children.dirty_partial_spheres();
+        }
+
+        scene.globes.dirty(id);
 
         let kind = &mut scene.slots[id.key].node.kind;
         Ok(K::from_kind_mut(kind).expect("the node's kind was checked above"))

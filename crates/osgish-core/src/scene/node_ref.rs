@@ -157,7 +157,7 @@ impl<'a> NodeRef<'a> {
     /// a stray vertex or a very distant instance has inflated it, they use a tighter sphere.
     #[doc(alias = "getBound")]
     pub fn bounding_sphere(self) -> Option<BoundingSphere> {
-        self.bounds().sphere
+        self.sphere()
     }
 
     /// Returns an AABB around the node's subgraph, in the parent's frame. The AABB does not depend
@@ -180,7 +180,7 @@ impl<'a> NodeRef<'a> {
     /// around the [inlier box](Self::inlier_box) instead.
     #[doc(hidden)]
     pub fn inlier_sphere(self) -> Option<BoundingSphere> {
-        self.bounds().inlier_sphere()
+        self.sphere_without_outliers()
     }
 
     /// Returns whether the subgraph has content that the [bounding box](Self::bounding_box) does

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use slotmap::{DefaultKey, SecondaryMap};
+use smallvec::SmallVec;
 
 use super::{Link, Scene};
 use crate::id::{NodeId, Serial};
@@ -40,7 +41,14 @@ impl Scene {
             self.check_animation(unchecked);
         }
         let children = self.update_index.children.get(id.key).into_iter().flatten();
-        children.map(|(&serial, &to)| Link { to, serial })
+        let mut links: SmallVec<[_; 8]> =
+            children.map(|(&serial, &to)| Link { to, serial }).collect();
+        if let Some(slot) = self.slots.get(id.key)
+            && slot.children.is_reordered()
+        {
+            links.sort_by_cached_key(|link| slot.children.index_of(link.serial));
+        }
+        links.into_iter()
     }
 
     /// Lists a new link if its child needs updates.

@@ -1,7 +1,6 @@
 //! Finds the coordinate system nodes that georeference a whole scene.
 
 use super::FnVisitor;
-use crate::math::Ellipsoid;
 use crate::node::{CoordinateSystem, NodeKind};
 use crate::scene::Scene;
 use crate::traversal::Traversal;
@@ -35,11 +34,4 @@ pub fn top_coordinate_systems(scene: &Scene) -> Vec<&CoordinateSystem> {
         .collect();
     systems.dedup();
     systems
-}
-
-/// Returns the first ellipsoid among the [`top_coordinate_systems`].
-pub fn root_ellipsoid(scene: &Scene) -> Option<Ellipsoid> {
-    top_coordinate_systems(scene)
-        .into_iter()
-        .find_map(CoordinateSystem::ellipsoid)
 }

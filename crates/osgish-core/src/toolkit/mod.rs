@@ -13,7 +13,7 @@ mod statistics;
 
 pub use closures::FnVisitor;
 pub(crate) use closures::FnVisitorMut;
-pub use coordinate_systems::{root_ellipsoid, top_coordinate_systems};
+pub use coordinate_systems::top_coordinate_systems;
 pub use copy::Copies;
 pub(crate) use copy::SubgraphCopy;
 pub use cull::{Cull, Draw};

@@ -92,13 +92,17 @@ impl PathKey {
             return Ordering::Equal;
         }
 
-        // Find the highest link at which the paths differ. A node's children are in the order in
-        // which they were linked, so the path with the older link comes first.
+        // Find the highest link at which the paths differ. The two links have the same parent.
         let common_depth = self.depth.min(other.depth);
         let [ours, theirs] =
             [self, other].map(|path| path.links_up(scene).skip(path.depth - common_depth));
-        let orders = ours.zip(theirs).map(|(a, b)| a.serial.cmp(&b.serial));
-        orders.fold(Ordering::Equal, |lower, higher| higher.then(lower))
+        let fork = ours
+            .zip(theirs)
+            .filter(|(a, b)| a.serial != b.serial)
+            .last();
+        fork.map_or(Ordering::Equal, |(a, b)| {
+            sibling_rank(scene, a).cmp(&sibling_rank(scene, b))
+        })
     }
 
     /// Returns a function that gives each of `paths` its rank in depth-first order.
@@ -111,7 +115,7 @@ impl PathKey {
         scene: &Scene,
     ) -> impl Fn(&Self) -> usize + use<> {
         // Build the tree of all the paths' prefixes. A prefix is identified by its checksum, and
-        // the empty prefix has the checksum 0. An edge is (parent, link serial, child).
+        // the empty prefix has the checksum 0. An edge is (parent, sibling rank, child).
         let mut ranks = HashMap::from([(0, 0)]);
         let mut edges = Vec::new();
         for path in paths {
@@ -121,7 +125,7 @@ impl PathKey {
                     break;
                 }
                 let parent = prefix ^ mix_bits(link.serial);
-                edges.push((parent, link.serial, prefix));
+                edges.push((parent, sibling_rank(scene, link), prefix));
                 prefix = parent;
             }
         }
@@ -173,6 +177,17 @@ impl Eq for PathKey {}
 impl Hash for PathKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.checksum.hash(state);
+    }
+}
+
+/// Returns a number by which a link to a parent sorts among that parent's children.
+fn sibling_rank(scene: &Scene, to_parent: Link<NodeId>) -> u64 {
+    let siblings = scene.expect_node(to_parent.to).child_links();
+    if siblings.is_reordered() {
+        let index = siblings.index_of(to_parent.serial);
+        index.expect("both of a link's nodes store the link") as u64
+    } else {
+        to_parent.serial.0
     }
 }
 

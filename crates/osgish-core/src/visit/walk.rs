@@ -4,7 +4,7 @@
 //! is the entering or leaving of a node.
 
 use std::collections::HashSet;
-use std::mem;
+use std::{mem, vec};
 
 use nalgebra::Matrix4;
 
@@ -63,9 +63,12 @@ struct StackFrame {
     /// numbered in order of creation. Unlike an index, a serial number stays valid when a visitor
     /// adds or removes siblings.
     last_followed: Serial,
-    /// The serial number of the final link that the walk will follow from this node. Links added
-    /// later are not followed.
+    /// The greatest serial number that the walk will follow from this node. Links added later are
+    /// not followed.
     last_to_follow: Serial,
+    /// The links that remain to be followed, if the node's children are not in the order of their
+    /// serials. `last_followed` is then no longer advanced.
+    remaining: Option<vec::IntoIter<Serial>>,
 }
 
 impl StackFrame {
@@ -76,7 +79,39 @@ impl StackFrame {
             has_passed_absolute: false,
             last_followed: Serial::default(),
             last_to_follow: Serial::default(),
+            remaining: None,
         }
+    }
+
+    /// Advances to the next of the node's `links` that `is_wanted`, and returns it with its index.
+    fn follow(
+        &mut self,
+        links: &Links<NodeId>,
+        is_wanted: impl FnMut(&(usize, Link<NodeId>)) -> bool,
+    ) -> Option<(usize, Link<NodeId>)> {
+        if self.remaining.is_none() && !links.is_reordered() {
+            let (index, link) = links
+                .after(self.last_followed)
+                .take_while(|(_, link)| link.serial <= self.last_to_follow)
+                .find(is_wanted)?;
+            self.last_followed = link.serial;
+            return Some((index, link));
+        }
+
+        let remaining = self.remaining.get_or_insert_with(|| {
+            let serials: Vec<Serial> = links
+                .iter()
+                .map(|link| link.serial)
+                .filter(|&serial| self.last_followed < serial && serial <= self.last_to_follow)
+                .collect();
+            serials.into_iter()
+        });
+        remaining
+            .filter_map(|serial| {
+                let index = links.index_of(serial)?;
+                Some((index, links.nth(index)?))
+            })
+            .find(is_wanted)
     }
 }
 
@@ -125,12 +160,11 @@ impl Walk {
     pub(super) fn apply_flow(&mut self, scene: &Scene, flow: Flow) {
         match flow {
             Flow::Continue => {
-                let newest = scene
-                    .node(self.id())
-                    .ok()
-                    .and_then(|node| self.links(node)?.iter().next_back());
-                if let (Some(frame), Some(link)) = (self.stack.last_mut(), newest) {
-                    frame.last_to_follow = link.serial;
+                let node = scene.node(self.id()).ok();
+                let links = node.and_then(|node| self.links(node));
+                let newest = links.and_then(Links::serial_limit);
+                if let (Some(frame), Some(newest)) = (self.stack.last_mut(), newest) {
+                    frame.last_to_follow = newest;
                 }
             }
             Flow::Prune => {}
@@ -158,17 +192,14 @@ impl Walk {
         let matrix = self.matrix(node);
 
         // Find the next node that is active, passes the mask and is not a repeat.
-        let mut remaining = links
-            .after(last_followed)
-            .take_while(|(_, link)| link.serial <= last_to_follow);
-        let (index, link) = remaining.find(|&(index, link)| {
+        let frame = self.stack.last_mut()?;
+        let (index, link) = frame.follow(links, |&(index, link)| {
             let is_active = self.traversal.mode() != TraversalMode::ActiveChildren
                 || node.is_child_active(index, &matrix, &self.traversal);
             is_active
                 && self.traversal.admits(scene.expect_node(link.to).mask())
                 && (!self.traversal.is_once_per_node() || self.seen.insert(link.to))
         })?;
-        self.stack.last_mut()?.last_followed = link.serial;
 
         Some(if self.is_upward() {
             StackFrame {

@@ -1,5 +1,7 @@
 //! Tests of bounding spheres, AABBs, outliers and the ellipsoid.
 
+mod wide_groups;
+
 use osgish_core::*;
 
 use crate::{TestResult, add_group, triangle};

@@ -1,5 +1,9 @@
 //! Tests of adding, linking, replacing and removing nodes.
 
+mod globes;
+mod in_place;
+mod order;
+
 use osgish_core::*;
 
 use crate::{TestResult, active_names, add_group, child_names, named, triangle};

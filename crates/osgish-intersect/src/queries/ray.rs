@@ -44,8 +44,8 @@ impl Query<'_> {
     #[doc(alias = "HeightAboveTerrain", alias = "computeHeightAboveTerrain")]
     pub fn ground_below(&self, point: impl Into<Point3<f64>>) -> Option<Hit> {
         let point = point.into();
-        let max_depth = match self.ellipsoid() {
-            Some(_) => point.coords.norm(),
+        let max_depth = match self.globe() {
+            Some(globe) => (point - globe.center()).norm(),
             None => f64::INFINITY,
         };
         let down = -*self.up_at(point);

@@ -3,14 +3,14 @@
 //! A *globe* is a scene, or a part of one, whose coordinate system node has an ellipsoid. A
 //! globe's coordinates are Earth-centred, Earth-fixed (ECEF).
 
-use nalgebra::{Isometry3, Point2, Point3, Translation3, Vector3};
-use osgish_core::internal::{root_ellipsoid, top_coordinate_systems};
-use osgish_core::{BoundingBox, CoordinateSystem, Ellipsoid, Geodetic, NodeKind, Scene};
+use nalgebra::{Isometry3, Matrix3, Matrix4, Point2, Point3, Translation3, Vector3};
+use osgish_core::internal::{linear_part, top_coordinate_systems};
+use osgish_core::{BoundingBox, CoordinateSystem, Geodetic, NodeKind, Scene};
 
 use super::coordinates::{CoordinateMode, Globe, MapFrame, Wraparound};
 use super::{Coordinates, Raster, TerrainError, TerrainWarning};
 use crate::crs::{Crs, CrsKind, Projection};
-use crate::query::Query;
+use crate::query::{LocalUp, Query};
 
 pub(super) const FULL_CIRCLE_DEGREES: f64 = 360.0;
 
@@ -20,6 +20,10 @@ const NOT_DEGREES: &str = "the coordinate system's angles are not in degrees";
 /// for cells that are centred on the map's edge.
 const MAX_DEGREES: [f64; 2] = [365.0, 95.0];
 
+/// The most by which a globe's matrix may differ from a rotation. On the Earth, this is about a
+/// centimetre.
+const MAX_GLOBE_DISTORTION: f64 = 2e-9;
+
 /// A scene's coordinate reference system, and the scene's origin and scale in that system.
 #[derive(Clone, Debug)]
 pub(super) struct Georeference {
@@ -27,6 +31,8 @@ pub(super) struct Georeference {
     pub(super) frame: MapFrame,
     /// The length in metres of a unit of z.
     pub(super) height_unit: f64,
+    /// The transform from world space to a globe's coordinates, or the identity for other scenes.
+    pub(super) to_ecef: Isometry3<f64>,
     /// Whether the scene is a grid that names no coordinate system, and is assumed to be in
     /// degrees.
     are_degrees_assumed: bool,
@@ -36,15 +42,16 @@ impl Georeference {
     /// Reads the scene's coordinate system node. `bounds` covers the whole scene, including the
     /// tiles that are not loaded.
     pub(super) fn new(query: &Query<'_>, bounds: Option<BoundingBox>) -> Self {
-        if let Some(ellipsoid) = query.ellipsoid() {
-            return Self::from_globe(ellipsoid);
-        }
         let scene = query.scene();
+        if let Some(globe) = scene.globe()
+            && query.local_up() == LocalUp::Scene
+        {
+            return Self::from_globe(scene, globe);
+        }
         let nodes = top_coordinate_systems(scene);
         match nodes[..] {
-            // The scene contains a globe, but `query.ellipsoid()` returned `None` above, as it does
-            // when the globe's node is not the root. Treat the scene as flat. `for_lonlat` may
-            // still accept the globe.
+            // The query asks for +z as up although the scene has a globe. `for_lonlat` may still
+            // accept the globe.
             _ if nodes.iter().any(|node| node.ellipsoid().is_some()) => Self::local(None),
             [] => Self::local(None),
             [node] => match Crs::from_node(node) {
@@ -81,14 +88,29 @@ impl Georeference {
             height_unit: height_unit.unwrap_or(crs.linear_unit),
             crs,
             frame,
+            to_ecef: Isometry3::identity(),
             are_degrees_assumed: false,
         }
     }
 
-    fn from_globe(ellipsoid: Ellipsoid) -> Self {
+    fn from_globe(scene: &Scene, globe: &osgish_core::Globe) -> Self {
+        let Some(to_world) = as_isometry(&globe.matrix()) else {
+            return Self::local(Some("a transform scales, shears or mirrors the globe"));
+        };
         let mut crs = Crs::from_kind(CrsKind::Geocentric);
-        crs.ellipsoid = ellipsoid;
-        Self::from_node(crs, &CoordinateSystem::new(), None)
+        crs.ellipsoid = globe.ellipsoid();
+
+        let is_map = |system: &&CoordinateSystem| system.ellipsoid().is_none();
+        if globe.is_ambiguous() {
+            crs.problem = Some("the scene has several globes, so the first is used".into());
+        } else if top_coordinate_systems(scene).iter().any(is_map) {
+            let cause = "the scene has both a globe and a map, so the globe is used";
+            crs.problem = Some(cause.into());
+        }
+        Self {
+            to_ecef: to_world.inverse(),
+            ..Self::from_node(crs, &CoordinateSystem::new(), None)
+        }
     }
 
     fn local(problem: Option<&str>) -> Self {
@@ -100,12 +122,12 @@ impl Georeference {
     /// Returns the georeference to use for queries in longitude and latitude.
     ///
     /// A caller who uses longitude and latitude evidently expects a georeference, so this method
-    /// accepts two more kinds of scene than [`new`](Self::new) does. One is a globe whose node has
-    /// only plain groups above it. The other is a grid that names no coordinate system, but whose
+    /// accepts two more kinds of scene than [`new`](Self::new) does. One is a globe that is queried
+    /// with [`LocalUp::Z`]. The other is a grid that names no coordinate system, but whose
     /// coordinates could be degrees.
     pub(super) fn for_lonlat(self, scene: &Scene, bounds: Option<BoundingBox>) -> Self {
-        if let Some(ellipsoid) = root_ellipsoid(scene) {
-            return Self::from_globe(ellipsoid);
+        if let Some(globe) = scene.globe() {
+            return Self::from_globe(scene, globe);
         }
         let root = scene.root_node();
         match (root.coordinate_system(), root.data::<Raster>()) {
@@ -126,7 +148,7 @@ impl Georeference {
     /// Returns the mode for queries in the scene's world coordinates.
     pub(super) fn scene_mode(&self) -> CoordinateMode {
         match self.crs.kind {
-            CrsKind::Geocentric => CoordinateMode::Geocentric(self.globe(Isometry3::identity())),
+            CrsKind::Geocentric => CoordinateMode::Geocentric(self.globe(self.to_ecef)),
             _ => CoordinateMode::Flat,
         }
     }
@@ -146,7 +168,7 @@ impl Georeference {
                 })
             }
             (Coordinates::LonLat, CrsKind::Geocentric) => {
-                Ok(CoordinateMode::Geodetic(self.globe(Isometry3::identity())))
+                Ok(CoordinateMode::Geodetic(self.globe(self.to_ecef)))
             }
             (Coordinates::LonLat, CrsKind::Topocentric(origin)) => {
                 Ok(CoordinateMode::Geodetic(self.globe(self.enu_frame(origin))))
@@ -201,6 +223,14 @@ impl Georeference {
         }
         warnings
     }
+}
+
+/// Returns a matrix as a rotation and a translation, or `None` if it does more than that.
+fn as_isometry(matrix: &Matrix4<f64>) -> Option<Isometry3<f64>> {
+    let linear = linear_part(matrix);
+    let distortion = (linear.tr_mul(&linear) - Matrix3::identity()).amax();
+    let is_rigid = distortion <= MAX_GLOBE_DISTORTION && linear.determinant() > 0.0;
+    is_rigid.then(|| nalgebra::convert_unchecked(*matrix))
 }
 
 /// Returns the length of the equator on the map, or `None` if the projection is not cylindrical.

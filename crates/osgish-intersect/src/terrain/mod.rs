@@ -374,11 +374,13 @@ impl<'a> Terrain<'a> {
             .or(self.source.bounding_sphere())
     }
 
-    /// Returns an upper bound on how far the scene extends from the world's origin, ignoring
-    /// outliers. The bound does not depend on which tiles are loaded.
+    /// Returns an upper bound on how far the scene extends from the world's origin, or from the
+    /// centre of its globe, ignoring outliers. The bound does not depend on which tiles are loaded.
     fn max_distance_from_origin(&self) -> f64 {
-        self.inlier_sphere()
-            .map_or(0.0, |sphere| sphere.center.coords.norm() + sphere.radius)
+        self.inlier_sphere().map_or(0.0, |sphere| {
+            let center = self.georeference.to_ecef * sphere.center;
+            center.coords.norm() + sphere.radius
+        })
     }
 }
 

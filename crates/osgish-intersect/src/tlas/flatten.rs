@@ -137,7 +137,7 @@ impl Tlas {
     ) -> EntryId {
         let child = self.add_entry(to, Some(Link { to: parent, serial }));
         let branch = self[parent].branch_mut();
-        branch.children.push(child, serial);
+        branch.children.insert(child, serial);
         child
     }
 

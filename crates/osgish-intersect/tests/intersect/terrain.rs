@@ -253,7 +253,7 @@ fn results_do_not_depend_on_the_number_of_threads() {
 }
 
 #[test]
-fn longitude_and_latitude_work_for_a_globe_under_a_group_but_not_under_a_transform() {
+fn longitude_and_latitude_work_for_a_globe_under_a_group_or_a_rigid_transform() {
     let globe = globe_scene(&[7.0; SIDE * SIDE], [0.0; 2], 1e-4);
     let with_globe = |mut scene: Scene| {
         scene.graft(scene.root(), globe.root_node()).unwrap();
@@ -264,6 +264,25 @@ fn longitude_and_latitude_work_for_a_globe_under_a_group_but_not_under_a_transfo
     let height = height_at(&lonlat_terrain(&under_group), [2e-4, 3e-4]);
     assert_near(height.unwrap(), 7.0, 1e-6);
 
-    let under_transform = with_globe(Scene::with_root(Transform::from_translation([1.0; 3])));
-    assert!(world_terrain(&under_transform).with_lonlat().is_err());
+    let point = ecef(2e-4, 3e-4, 57.0);
+    for shift in [[1.0; 3], [-6.4e6, 0.0, 0.0], [3e9, -1e8, 0.0]] {
+        let placement = Isometry3::new(shift.into(), Vector3::new(0.3, -1.1, 0.7));
+        let moved = with_globe(Scene::with_root(Transform::new(placement.to_homogeneous())));
+        let height = height_at(&lonlat_terrain(&moved), [2e-4, 3e-4]);
+        assert_near(height.unwrap(), 7.0, 1e-4);
+        assert!(world_terrain(&moved).warnings().is_empty());
+
+        let ground = Query::new(&moved).ground_below(placement * point).unwrap();
+        assert_near(ground.ratio(), 50.0, 1e-4);
+    }
+
+    let scaled = with_globe(Scene::with_root(Transform::new(Matrix4::new_scaling(0.5))));
+    assert_eq!(world_terrain(&scaled).warnings().len(), 1);
+    assert!(world_terrain(&scaled).with_lonlat().is_err());
+
+    let mut two_globes = under_group;
+    let aside = Transform::from_translation([4e8, 0.0, 0.0]);
+    let aside = two_globes.add(two_globes.root(), aside).unwrap();
+    two_globes.graft(aside, globe.root_node()).unwrap();
+    assert_eq!(world_terrain(&two_globes).warnings().len(), 1);
 }

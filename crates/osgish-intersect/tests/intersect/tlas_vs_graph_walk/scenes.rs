@@ -63,6 +63,11 @@ pub(super) fn random_edit(
         (24, _) if rng.u8(..4) == 0 => scene.remove_children(id)?,
         (40..44, _) => add_random_motion(scene, id, nodes, rng)?,
         (44..47, _) => scene.accept_mut(&mut Update::at(4.0 * rng.f64()))?,
+        (47..49, _) => scene.insert_child(parent, index, other)?,
+        (49, _) => {
+            let node = random_node(rng);
+            scene.node_mut(id)?.set_kind(node.kind().clone())?;
+        }
         (25, _) => scene.replace(id, other)?,
         (26, _) => nodes.push(scene.insert_above(id, random_node(rng))?),
         (27, _) => {
