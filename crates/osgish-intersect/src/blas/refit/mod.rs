@@ -104,8 +104,12 @@ impl Blas {
     /// limits have changed.
     fn triangles_near_limits(&self, old: &Inliers) -> Vec<u32> {
         let min_magnitude = self.inliers.min_magnitude;
+        let reaches_old_outliers = match (&old.region, &self.inliers.aabb) {
+            (Some(old_region), Some(aabb)) => !old_region.contains_box(aabb),
+            _ => false,
+        };
         let mut triangles = Vec::new();
-        if min_magnitude < old.min_magnitude || self.inliers.region != old.region {
+        if min_magnitude < old.min_magnitude || reaches_old_outliers {
             triangles = self.outliers.ids();
         }
         if min_magnitude > old.min_magnitude {

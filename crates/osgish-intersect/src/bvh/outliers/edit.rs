@@ -29,9 +29,8 @@ impl OutlierBvh {
     /// in the tree is added. No item may be listed twice.
     pub(crate) fn update(&mut self, changes: impl Iterator<Item = (u32, Option<BoundingBox>)>) {
         let mut links = self.links.take().unwrap_or_else(|| self.find_links());
-        let mut changes: Vec<_> = changes
-            .filter(|(id, bounds)| bounds.is_some() || links.leaf_of_item.contains_key(id))
-            .collect();
+        let current = |id: &u32| Some(self.nodes[*links.leaf_of_item.get(id)?].bounds);
+        let mut changes: Vec<_> = changes.filter(|(id, new)| *new != current(id)).collect();
         let Some(changes_left) = links.changes_left.checked_sub(changes.len()) else {
             return self.rebuild(changes);
         };
