@@ -26,9 +26,17 @@ REFERENCE = "embree-robust"
 OSGISH_BATCH = "osgish"
 OSGISH_SINGLE = "osgish-query"
 
-# The mode `moving` edits the scene in each frame, and then casts a few segments.
-MOVING_FRAMES = 300
-SEGMENTS_PER_FRAME = 3
+
+class Frames(NamedTuple):
+    """The size of a mode that edits the scene in each frame, and then casts a few segments."""
+
+    frame_count: int
+    segments_per_frame: int
+
+
+EDITING_MODES = {"moving": Frames(300, 3), "deforming": Frames(100, 100), "digging": Frames(100, 3)}
+# Only these programs can move a mesh's vertices without building its BVH again.
+REFITTING_PEERS = (OSGISH_SINGLE, "embree", REFERENCE)
 
 
 class Case(NamedTuple):
@@ -56,6 +64,7 @@ CASES = [
     Case("terrain", "sight", "all"),
     Case("terrain", "lidar", "nearest"),
     Case("terrain", "camera", "nearest"),
+    Case("terrain", "drive", "digging"),
     Case("city", "drive", "nearest"),
     Case("city", "height", "nearest"),
     Case("city", "sight", "nearest"),
@@ -70,18 +79,22 @@ CASES = [
     Case("soup", "random", "nearest"),
     Case("soup", "random", "any"),
     Case("soup", "random", "all"),
+    Case("cloth", "random", "deforming"),
 ]
 
 
 def segment_count(peer: str, case: Case, quick: bool) -> int:
     """Returns how many segments a peer runs: fewer for a slow peer, and 0 if it lacks the mode."""
-    if peer == OSGISH_BATCH and case.mode == "moving":
+    frames = EDITING_MODES.get(case.mode)
+    if frames and peer in (OSGISH_BATCH, "embree-packet"):
         return 0
-    if peer == "embree-packet" and case.mode in ("moving", "all"):
+    if case.mode in ("deforming", "digging") and peer not in REFITTING_PEERS:
+        return 0
+    if peer == "embree-packet" and case.mode == "all":
         return 0
 
-    if case.mode == "moving":
-        count = MOVING_FRAMES * SEGMENTS_PER_FRAME
+    if frames:
+        count = frames.frame_count * frames.segments_per_frame
     elif peer in ("osg", "osg-old"):
         count = 3000 if case.family == "city" else 36
     elif peer == "osg-kdtree":

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from cases import OSGISH_BATCH, REFERENCE, Case, segment_count
+from cases import EDITING_MODES, OSGISH_BATCH, REFERENCE, Case, segment_count
 
 # The fields of one `timing` line.
 Timing = dict[str, float]
@@ -100,9 +100,9 @@ def find_disagreement(case: Case, actual: Timing, expected: Timing) -> str | Non
 
 
 def run_reference(program: Path, folder: Path, jobs: list[Job]) -> dict[Job, Timing]:
-    # A `moving` job leaves the scene changed, so each one gets its own process.
-    groups = [[job] for job in jobs if job[0].mode == "moving"]
-    groups.append([job for job in jobs if job[0].mode != "moving"])
+    # A job that edits leaves the scene changed, so each one gets its own process.
+    groups = [[job] for job in jobs if job[0].mode in EDITING_MODES]
+    groups.append([job for job in jobs if job[0].mode not in EDITING_MODES])
     expected: dict[Job, Timing] = {}
     for group in filter(None, groups):
         expected.update(zip(group, run_peer(program, REFERENCE, folder, group), strict=True))

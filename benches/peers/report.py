@@ -4,7 +4,7 @@ import os
 import struct
 from pathlib import Path
 
-from cases import CASES, SEGMENTS_PER_FRAME
+from cases import CASES, EDITING_MODES
 from measure import Measurement
 
 
@@ -21,10 +21,10 @@ def count_triangles(scene_file: Path) -> int:
 
 
 def best_nanoseconds(measurement: Measurement) -> float:
-    """Returns the best round's CPU time per segment, or per frame in the mode `moving`."""
+    """Returns the best round's CPU time per segment, or per frame in a mode that edits."""
     count = measurement.rounds[0]["segments"]
-    if measurement.case.mode == "moving":
-        count /= SEGMENTS_PER_FRAME
+    if frames := EDITING_MODES.get(measurement.case.mode):
+        count /= frames.segments_per_frame
     return 1e9 * min(timing["query_cpu_s"] for timing in measurement.rounds) / count
 
 
@@ -56,7 +56,7 @@ def print_report(
         size = item.rounds[0]["bytes"] / triangles[item.case.scene]
         builds[item.case.scene, item.peer] = f"{build_ms:,.0f} / {size:,.0f}"
 
-    print_table("CPU ns per segment (moving: per frame); ! marks a wrong answer", times, peers)
+    print_table("CPU ns per segment (edits: per frame); ! marks a wrong answer", times, peers)
     print_table(
         f"time as a multiple of {peers[0]}'s (above 1: {peers[0]} is faster)", ratios, peers
     )

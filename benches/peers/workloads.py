@@ -298,8 +298,20 @@ def soup(rng: Generator, folder: Path) -> None:
     write_segments(folder, "soup-random", rng.uniform(-50, 50, (SEGMENTS, 6)))
 
 
+def cloth(rng: Generator, folder: Path) -> None:
+    """Writes a rippled sheet of 100,352 triangles, 20 m square, with segments that cross it."""
+    x, y = np.meshgrid(np.linspace(-10, 10, 225), np.linspace(-10, 10, 225))
+    ripples = np.sin(x + rng.uniform(0, 6)) * np.cos(1.3 * y)
+    scene = Scene()
+    scene.node(0, scene.mesh(*grid_mesh(x, y, ripples + rng.normal(0, 0.01, x.shape))))
+    scene.write(folder, "cloth")
+    above = rng.uniform([-10, -10, 0], [10, 10, 8], (SEGMENTS, 3))
+    below = rng.uniform([-10, -10, -8], [10, 10, 0], (SEGMENTS, 3))
+    write_segments(folder, "cloth-random", np.hstack([above, below]))
+
+
 def main() -> None:
-    makers = [terrain, city, soup]
+    makers = [terrain, city, soup, cloth]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder to write to")
     parser.add_argument("--seed", type=int, default=1, help="the random seed")

@@ -202,6 +202,27 @@ public:
         place(rtcGetGeometry(top, node), node, compose(parent, local));
     }
     void commit() { rtcCommitScene(top); }
+
+    // Embree refits only the meshes of a dynamic scene of low quality. The first commits with those
+    // settings build a new BVH, so they come before the timed frames.
+    void beginRefits() {
+        rtcSetSceneFlags(top, flags | RTC_SCENE_FLAG_DYNAMIC);
+        rtcSetSceneBuildQuality(top, RTC_BUILD_QUALITY_LOW);
+        rtcSetGeometryBuildQuality(onlyMesh(), RTC_BUILD_QUALITY_REFIT);
+        for (int i = 0; i < 2; i++) refit();
+    }
+    RTCGeometry onlyMesh() { return rtcGetGeometry(top, 0); }
+    float* vertices() {
+        return static_cast<float*>(rtcGetGeometryBufferData(onlyMesh(), RTC_BUFFER_TYPE_VERTEX, 0));
+    }
+    void refit() {
+        rtcUpdateGeometryBuffer(onlyMesh(), RTC_BUFFER_TYPE_VERTEX, 0);
+        rtcCommitGeometry(onlyMesh());
+        commit();
+    }
 };
+
+template <>
+constexpr bool canRefit<EmbreePeer> = true;
 
 int main(int argc, char** argv) { return runPeer<EmbreePeer>(argc, argv); }

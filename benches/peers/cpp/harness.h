@@ -153,6 +153,48 @@ void animate(Peer& peer, const Scene& scene, const std::vector<Segment>& segment
     }
 }
 
+// In each frame, bends the whole mesh away from its rest shape and then casts 100 segments.
+template <class Peer>
+void deform(Peer& peer, const Mesh& rest, const std::vector<Segment>& segments, Totals& totals) {
+    const size_t perFrame = 100;
+    for (size_t frame = 0; frame < segments.size() / perFrame; frame++) {
+        double sway = 0.004 * (int(frame % 16) - 8);
+        float* vertex = peer.vertices();
+        for (auto from = rest.vertices.begin(); from != rest.vertices.end(); from += 3, vertex += 3)
+            vertex[2] = float(from[2] + sway * from[0] * from[1]);
+        peer.refit();
+        peer.query(&segments[perFrame * frame], perFrame, Mode::Nearest, totals);
+    }
+}
+
+// In each frame, lowers a small square of a square grid around the start of the frame's first
+// segment, and then casts three segments.
+template <class Peer>
+void dig(Peer& peer, const Mesh& grid, const std::vector<Segment>& segments, Totals& totals) {
+    const int pitSide = 16;
+    const float pitDepth = 1.0f / 64;
+    int gridSide = std::lround(std::sqrt(grid.vertices.size() / 3));
+    double origin = grid.vertices[0];
+    double spacing = grid.vertices[3] - origin;
+    auto pitStart = [&](double center) {
+        int cell = int((center - origin) / spacing);
+        return std::clamp(cell - (pitSide / 2 - 1), 0, gridSide - pitSide);
+    };
+    for (size_t first = 0; first + 3 <= segments.size(); first += 3) {
+        const Vec& center = segments[first].start;
+        float* pit = peer.vertices() + 3 * (pitStart(center[1]) * gridSide + pitStart(center[0]));
+        for (int row = 0; row < pitSide; row++)
+            for (int column = 0; column < pitSide; column++)
+                pit[3 * (row * gridSide + column) + 2] -= pitDepth;
+        peer.refit();
+        peer.query(&segments[first], 3, Mode::Nearest, totals);
+    }
+}
+
+// Whether a peer has the methods `beginRefits`, `vertices` and `refit`.
+template <class Peer>
+constexpr bool canRefit = false;
+
 // Arguments: VARIANT SCENE, then MODE COUNT FILE for each job.
 template <class Peer>
 int runPeer(int argc, char** argv) {
@@ -170,13 +212,20 @@ int runPeer(int argc, char** argv) {
     for (int i = 3; i < argc; i += 3) {
         std::string name = argv[i];
         bool moving = name == "moving";
-        if (!moving && name != "nearest" && name != "any" && name != "all")
+        bool refitting = canRefit<Peer> && (name == "deforming" || name == "digging");
+        if (!moving && !refitting && name != "nearest" && name != "any" && name != "all")
             fail("unknown mode " + name);
         Mode mode = name == "any" ? Mode::Any : name == "all" ? Mode::All : Mode::Nearest;
         std::vector<Segment> segments =
             readSegments(argv[i + 2], strtoull(argv[i + 1], nullptr, 10));
         Totals totals;
+        if constexpr (canRefit<Peer>)
+            if (refitting) peer.beginRefits();
         Elapsed query = timed([&] {
+            if constexpr (canRefit<Peer>) {
+                if (name == "deforming") return deform(peer, scene.meshes[0], segments, totals);
+                if (name == "digging") return dig(peer, scene.meshes[0], segments, totals);
+            }
             if (moving)
                 animate(peer, scene, segments, totals);
             else
