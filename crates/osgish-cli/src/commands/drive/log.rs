@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use osgish::io::Pager;
-use osgish::{Contact, Event, EventKind, Pilot, Probe, StepRecord, Vector3};
+use osgish::{Contact, Event, EventKind, Globe, Pilot, Probe, StepRecord, Vector3};
 
 use super::DriveFlags;
 use super::outputs::DriveOutputs;
@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::output::Output;
 use crate::output::table::{Cell, Excerpt, MISSING_COLUMN, Table};
 use crate::scene::world::World;
+use crate::terminal;
 use crate::timing::Timing;
 
 const CAMERA_HEADER: &str = "time,x,y,z,fx,fy,fz,ux,uy,uz,speed,contact";
@@ -68,7 +69,14 @@ impl<'a> DriveLog<'a> {
     /// Starts the camera table. This must wait until the scene is loaded, because the table's
     /// header depends on whether the scene is paged. Only a paged scene needs the `missing` column,
     /// which names files that could not be loaded.
+    ///
+    /// Also warns if the scene's up direction is ambiguous.
     pub(crate) fn start(&mut self, world: &World) {
+        if world.scene().globe().is_some_and(Globe::is_ambiguous) {
+            terminal::print_message(
+                "warning: the scene has several globes, so up is taken from the first",
+            );
+        }
         if let Some(output) = self.camera_output.take() {
             let missing_column = world.pager().map(|_| MISSING_COLUMN);
             let header = CAMERA_HEADER.split(',').chain(missing_column);

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use osgish_core::{Drawable, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Transform, Traversal};
+use osgish_core::{
+    Drawable, Flow, Geometry, NodeKind, NodeMask, NodeRef, Scene, Transform, Traversal,
+};
 
 use crate::export::{Export, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 

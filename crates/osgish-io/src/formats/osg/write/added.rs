@@ -25,9 +25,12 @@ impl<'a> Writer<'a> {
         }
         self.write_object_fields(None);
         self.write_added_node_fields(callbacks, None);
-        self.stream.begin_list(class.children_field(), bones.len() + 1);
+        self.stream
+            .begin_list(class.children_field(), bones.len() + 1);
 
-        let bones = bones.iter().map(|&bone| Step::AddedBone(&self.plan.bones[bone]));
+        let bones = bones
+            .iter()
+            .map(|&bone| Step::AddedBone(&self.plan.bones[bone]));
         let rest = [Step::Wrapped(node, level), Step::LeaveWrapper(wrapper)];
         bones.chain(rest).collect()
     }
@@ -54,7 +57,8 @@ impl<'a> Writer<'a> {
         if bone.added_children.is_empty() {
             self.stream.absent_fields("Children");
         } else {
-            self.stream.begin_list("Children", bone.added_children.len());
+            self.stream
+                .begin_list("Children", bone.added_children.len());
         }
         let leave = Step::LeaveAddedBone(bone, matrix);
         self.added_children(bone).chain([leave]).collect()
@@ -70,7 +74,10 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns the steps that write the added bones below a bone.
-    pub(super) fn added_children(&self, bone: &'a Bone) -> impl Iterator<Item = Step<'a>> + use<'a> {
+    pub(super) fn added_children(
+        &self,
+        bone: &'a Bone,
+    ) -> impl Iterator<Item = Step<'a>> + use<'a> {
         let bones = &self.plan.bones;
         let children = bone.added_children.iter();
         children.map(|&child| Step::AddedBone(&bones[child]))

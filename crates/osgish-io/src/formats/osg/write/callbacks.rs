@@ -63,7 +63,11 @@ impl Writer<'_> {
             (time, position, rotation, <[f64; 3]>::from(scale))
         });
         let numbers = keys.clone().flat_map(|(time, position, rotation, scale)| {
-            [time].into_iter().chain(position).chain(rotation).chain(scale)
+            [time]
+                .into_iter()
+                .chain(position)
+                .chain(rotation)
+                .chain(scale)
         });
         let key = ObjectKey::Path(numbers.map(f64::to_bits).collect(), path.loop_mode());
 
@@ -117,9 +121,13 @@ impl Writer<'_> {
     }
 
     fn write_stack(&mut self, stack: &NamedStack) {
-        self.write_list("StackedTransforms", &stack.elements, |writer, (name, element)| {
-            writer.write_element(name, element);
-        });
+        self.write_list(
+            "StackedTransforms",
+            &stack.elements,
+            |writer, (name, element)| {
+                writer.write_element(name, element);
+            },
+        );
     }
 
     fn write_element(&mut self, name: &str, element: &TransformElement) {

@@ -52,7 +52,10 @@ impl Writer<'_> {
             if keys.interpolation() == Interpolation::Step && (1..count - 1).contains(&index) {
                 time = time.next_down().max(keys.start_time());
             }
-            stream.new_line().write(time).write(encode(value.to_control()));
+            stream
+                .new_line()
+                .write(time)
+                .write(encode(value.to_control()));
             for control in controls.next().into_iter().flatten() {
                 stream.write(encode(control));
             }

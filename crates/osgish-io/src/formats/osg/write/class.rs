@@ -62,7 +62,9 @@ impl<'a> OsgClass<'a> {
             NodeKind::CameraNode(camera) => Self::Camera(camera),
             NodeKind::Switch(switch) => Self::Switch(switch),
             NodeKind::Sequence(sequence) => match sequence.current() {
-                Some(child) if sequence.playback() != Playback::Playing => Self::StoppedSequence(child),
+                Some(child) if sequence.playback() != Playback::Playing => {
+                    Self::StoppedSequence(child)
+                }
                 _ => Self::Sequence(sequence),
             },
             NodeKind::Lod(lod) if lod.is_paged() => Self::PagedLod(lod),
@@ -73,7 +75,9 @@ impl<'a> OsgClass<'a> {
                 sphere: external.bound(),
             },
             NodeKind::External(_) => Self::from_plain_group(node),
-            NodeKind::Drawable(_) if plan.node(node).joint_bones.iter().any(Option::is_some) => Self::RigGeometry,
+            NodeKind::Drawable(_) if plan.node(node).joint_bones.iter().any(Option::is_some) => {
+                Self::RigGeometry
+            }
             NodeKind::Drawable(drawable) if drawable.morph().is_some() => Self::MorphGeometry,
             NodeKind::Drawable(_) => Self::Geometry,
             _ => Self::Substitute,

@@ -44,7 +44,9 @@ impl Writer<'_> {
     /// Writes the fields that a `MorphGeometry` adds to a geometry.
     pub(super) fn write_morph_fields(&mut self, node: NodeRef<'_>, morph: &Morph) {
         let targets: Vec<&MorphTarget> = morph.targets().collect();
-        let has_normals = targets.iter().any(|target| target.normal_offsets().is_some());
+        let has_normals = targets
+            .iter()
+            .any(|target| target.normal_offsets().is_some());
 
         self.stream.field("Method", EnumValue::new("RELATIVE", 1));
         let signed_targets = &self.plan.node(node).morph_targets;
@@ -80,7 +82,11 @@ impl Writer<'_> {
             writer.write_added_node_fields(&[], None);
             writer.write_drawable_fields(None, u32::MAX, OsgClass::Geometry);
             writer.stream.default_fields("PrimitiveSetList", 0_u32);
-            writer.write_object_field("VertexArray", Some(target.offsets().collect()), write_offsets);
+            writer.write_object_field(
+                "VertexArray",
+                Some(target.offsets().collect()),
+                write_offsets,
+            );
             writer.write_object_field("NormalArray", normals, write_offsets);
             writer
                 .stream

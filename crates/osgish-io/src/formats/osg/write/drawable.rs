@@ -64,7 +64,12 @@ impl Writer<'_> {
     }
 
     /// Writes a rig's source geometry, from which OSG takes the rig's attributes and state.
-    fn write_rig_source(&mut self, node: NodeRef<'_>, drawable: &Drawable, rig: OffsetGeometry<'_>) {
+    fn write_rig_source(
+        &mut self,
+        node: NodeRef<'_>,
+        drawable: &Drawable,
+        rig: OffsetGeometry<'_>,
+    ) {
         let (class, shape) = match drawable.morph() {
             Some(_) => (OsgClass::MorphGeometry, Shape::Copied),
             None => (OsgClass::Geometry, Shape::Shared),
@@ -80,7 +85,12 @@ impl Writer<'_> {
     }
 
     /// Writes the fields of `osg::Geometry` and of its base classes.
-    fn write_geometry_node(&mut self, node: NodeRef<'_>, class: OsgClass<'_>, source: OffsetGeometry<'_>) {
+    fn write_geometry_node(
+        &mut self,
+        node: NodeRef<'_>,
+        class: OsgClass<'_>,
+        source: OffsetGeometry<'_>,
+    ) {
         let offset = source.offset.unwrap_or_default();
         let initial_bound = match node.user_bound() {
             Some(UserBound::AtLeastBox(BoundingBox { min, max })) => Some(BoundingBox {
@@ -95,7 +105,12 @@ impl Writer<'_> {
     }
 
     /// Writes the fields of `osg::Drawable`.
-    pub(super) fn write_drawable_fields(&mut self, initial_bound: Option<BoundingBox>, mask: u32, class: OsgClass<'_>) {
+    pub(super) fn write_drawable_fields(
+        &mut self,
+        initial_bound: Option<BoundingBox>,
+        mask: u32,
+        class: OsgClass<'_>,
+    ) {
         if let Some(BoundingBox { min, max }) = initial_bound {
             self.stream
                 .begin_optional("InitialBound")

@@ -77,8 +77,7 @@ impl Writer<'_> {
         self.stream
             .absent_fields("SecondaryColorArray FogCoordArray");
         self.write_uvs(source);
-        self.stream
-            .default_fields("VertexAttribArrayList", 0_u32);
+        self.stream.default_fields("VertexAttribArrayList", 0_u32);
     }
 
     /// Writes up to three primitive sets: the triangles, the lines and the points.
@@ -147,7 +146,10 @@ impl Writer<'_> {
             let key = source.buffer_key(BufferKind::Positions);
             writer.write_object("osg::Vec3Array", key, |writer| {
                 let positions = match source.shape {
-                    Shape::Posed(pose) => pose.vertices().map(|vertex| to_f32(vertex - offset)).collect(),
+                    Shape::Posed(pose) => pose
+                        .vertices()
+                        .map(|vertex| to_f32(vertex - offset))
+                        .collect(),
                     _ => writer.export.round_to_f32(geometry, offset),
                 };
                 writer.write_array_fields(Binding::PerVertex, positions.into_iter());

@@ -64,7 +64,13 @@ impl Writer<'_> {
 
         // OSG reads -1 as "the last child" in `Begin` and `End`, and as "forever" in `NumRepeats`.
         let to_i32 = |value: usize| i32::try_from(value).unwrap_or(-1);
-        let to_index = |child: usize| if child < child_count.max(1) { to_i32(child) } else { -1 };
+        let to_index = |child: usize| {
+            if child < child_count.max(1) {
+                to_i32(child)
+            } else {
+                -1
+            }
+        };
         let timing = sequence.timing();
         let repeat_count = timing.passes.map_or(-1, |passes| to_i32(passes as usize));
         self.stream

@@ -96,7 +96,12 @@ enum Step<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(scene: &Scene, plan: &'a Plan, stream: OutputStream<'a>, export: &'a mut Export) -> Self {
+    fn new(
+        scene: &Scene,
+        plan: &'a Plan,
+        stream: OutputStream<'a>,
+        export: &'a mut Export,
+    ) -> Self {
         Self {
             stream,
             export,

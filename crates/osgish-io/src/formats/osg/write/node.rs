@@ -89,7 +89,10 @@ impl Writer<'_> {
         match (node.user_bound()?, class) {
             (UserBound::AtLeast(sphere), _) => Some(sphere),
             // These classes store the bound in fields of their own.
-            (UserBound::AtLeastBox(_), OsgClass::Geometry | OsgClass::MorphGeometry | OsgClass::RigGeometry)
+            (
+                UserBound::AtLeastBox(_),
+                OsgClass::Geometry | OsgClass::MorphGeometry | OsgClass::RigGeometry,
+            )
             | (UserBound::Exactly(_), OsgClass::ProxyNode { .. }) => None,
             _ => {
                 self.export.warn(
@@ -134,7 +137,8 @@ impl Writer<'_> {
             OsgClass::Switch(switch) => self.write_switch(switch, child_count),
             OsgClass::Sequence(sequence) => self.write_sequence(sequence, child_count),
             OsgClass::StoppedSequence(current) => {
-                self.export.warn("a sequence that is not playing is written as a switch");
+                self.export
+                    .warn("a sequence that is not playing is written as a switch");
                 let switch = Switch::new((0..child_count).map(|child| child == current));
                 self.write_switch(&switch, child_count);
             }
@@ -148,7 +152,12 @@ impl Writer<'_> {
                 self.write_as_matrix_transform(node);
                 self.write_bone_fields(bone);
             }
-            OsgClass::Group | OsgClass::Geode | OsgClass::PagedLod(_) | OsgClass::Geometry | OsgClass::MorphGeometry | OsgClass::RigGeometry => {}
+            OsgClass::Group
+            | OsgClass::Geode
+            | OsgClass::PagedLod(_)
+            | OsgClass::Geometry
+            | OsgClass::MorphGeometry
+            | OsgClass::RigGeometry => {}
         }
         self.stream.close();
     }

@@ -79,7 +79,9 @@ impl Writer<'_> {
             .field_unless_default("Name", name.unwrap_or_default(), "");
         match variance {
             Variance::Dynamic => self.stream.field("DataVariance", DYNAMIC_VARIANCE),
-            Variance::Unspecified => self.stream.default_fields("DataVariance", UNSPECIFIED_VARIANCE),
+            Variance::Unspecified => self
+                .stream
+                .default_fields("DataVariance", UNSPECIFIED_VARIANCE),
         };
     }
 

@@ -51,9 +51,7 @@ impl Writer<'_> {
     /// pixels, but only if the image has no file of its own. In every other case, the output refers
     /// to the image by its file name.
     fn write_image(&mut self, texture: &Texture) {
-        self.stream
-            .begin_field("ClassName")
-            .word("osg::Image");
+        self.stream.begin_field("ClassName").word("osg::Image");
         let key = ObjectKey::Image(texture.clone().with_wrap(Default::default()));
         if !self.write_unique_id(Some(key)) {
             return;

@@ -25,12 +25,20 @@ impl Writer<'_> {
         self.write_object_field("UserDataContainer", metadata, |writer, metadata| {
             writer.write_object("osg::DefaultUserDataContainer", key, |writer| {
                 writer.stream.absent_fields("UDC_UserData");
-                writer.write_list("UDC_Descriptions", metadata.descriptions(), |writer, text| {
-                    writer.stream.new_line().write(text);
-                });
-                writer.write_list("UDC_UserObjects", metadata.values(), |writer, (name, value)| {
-                    writer.write_value(name, value);
-                });
+                writer.write_list(
+                    "UDC_Descriptions",
+                    metadata.descriptions(),
+                    |writer, text| {
+                        writer.stream.new_line().write(text);
+                    },
+                );
+                writer.write_list(
+                    "UDC_UserObjects",
+                    metadata.values(),
+                    |writer, (name, value)| {
+                        writer.write_value(name, value);
+                    },
+                );
             });
         });
     }
@@ -57,7 +65,9 @@ impl Writer<'_> {
             Value::Vec4d(vector) => self.write_value_object("Vec4d", name, vector.data.0),
             Value::Plane(coefficients) => self.write_value_object("Plane", name, *coefficients),
             Value::Quat(rotation) => self.write_value_object("Quat", name, rotation.coords.data.0),
-            Value::Matrixf(matrix) => self.write_value_object("Matrixf", name, matrix.cast::<f64>()),
+            Value::Matrixf(matrix) => {
+                self.write_value_object("Matrixf", name, matrix.cast::<f64>())
+            }
             Value::Matrixd(matrix) => self.write_value_object("Matrixd", name, **matrix),
             _ => {
                 self.export

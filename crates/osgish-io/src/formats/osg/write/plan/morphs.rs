@@ -141,8 +141,8 @@ fn take_common_tracks(
     };
     // A geode is written as a group if any of its drawables has a wrapper.
     let may_get_wrapper = |child: NodeRef<'_>| {
-        let is_shared_skin = child.parents().len() > 1
-            && child.drawable().is_some_and(|mesh| mesh.skin().is_some());
+        let is_shared_skin =
+            child.parents().len() > 1 && child.drawable().is_some_and(|mesh| mesh.skin().is_some());
         is_shared_skin || needed_offset(child).is_some()
     };
     if first.is_empty()

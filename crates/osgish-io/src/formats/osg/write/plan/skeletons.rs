@@ -99,7 +99,8 @@ impl<'a> Planner<'a> {
         let mut seen = HashSet::new();
         for (_, skin) in &meshes.skins {
             // The skin's offset must be what takes the joints from their frame to the mesh's.
-            let bases: HashSet<Option<NodeId>> = skin.joints().map(|joint| joint.skeleton).collect();
+            let bases: HashSet<Option<NodeId>> =
+                skin.joints().map(|joint| joint.skeleton).collect();
             for base in bases {
                 let base = self.tree.get(base.unwrap_or(meshes.top.id()))?;
                 let base_matrix = self.fixed_matrix(skeleton, base)?;
@@ -125,7 +126,8 @@ impl<'a> Planner<'a> {
         let mut product = Matrix4::identity();
         for node in self.path_below(ancestor, node) {
             let matrix = node.world_matrix(&Matrix4::identity());
-            let is_animated = |stack: &Stack| stack.is_driven() || !is_near(stack.rest_matrix(), matrix);
+            let is_animated =
+                |stack: &Stack| stack.is_driven() || !is_near(stack.rest_matrix(), matrix);
             if node.parents().len() != 1
                 || node.is_absolute()
                 || node.camera_node().is_some()
@@ -229,7 +231,8 @@ impl<'a> Planner<'a> {
             let role = self.plan.node(node).role;
             let parent = self.tree.parent(node);
             let inherited = parent.and_then(|parent| scopes.get(&parent.id()).copied());
-            let Some(scope) = inherited.or((role == Some(Role::Skeleton)).then(|| node.id())) else {
+            let Some(scope) = inherited.or((role == Some(Role::Skeleton)).then(|| node.id()))
+            else {
                 continue;
             };
             scopes.insert(node.id(), scope);
@@ -246,12 +249,10 @@ impl<'a> Planner<'a> {
 impl<'a> Meshes<'a> {
     /// Returns the meshes whose top node is `top`, if there are any.
     fn at(top: NodeRef<'a>) -> Option<Self> {
-        let is_geode = |node: NodeRef<'_>| {
-            matches!(node.kind(), NodeKind::Geode(_) | NodeKind::Billboard(_))
-        };
-        let belongs_to_geode = |node: &NodeRef<'_>| {
-            node.parents().len() == 1 && node.parents().all(is_geode)
-        };
+        let is_geode =
+            |node: NodeRef<'_>| matches!(node.kind(), NodeKind::Geode(_) | NodeKind::Billboard(_));
+        let belongs_to_geode =
+            |node: &NodeRef<'_>| node.parents().len() == 1 && node.parents().all(is_geode);
         let with_skin = |node: NodeRef<'a>| Some((node, node.drawable()?.skin()?));
 
         let skins: Vec<_> = if is_geode(top) {
@@ -270,10 +271,7 @@ fn can_be_matrix_transform(node: NodeRef<'_>) -> bool {
     match node.kind() {
         // A path would start to move a group that became a transform.
         NodeKind::Group(_) => {
-            node.user_bound().is_none()
-                && node
-                    .update_callback::<AnimationPathCallback>()
-                    .is_none()
+            node.user_bound().is_none() && node.update_callback::<AnimationPathCallback>().is_none()
         }
         NodeKind::Transform(transform) => transform.dof().is_none() && transform.auto().is_none(),
         _ => false,

@@ -55,7 +55,8 @@ impl Stack {
     /// Returns whether the matrix is singular at rest, or at the start of some clip.
     pub(super) fn starts_singular(&self) -> bool {
         let started = |track: &Track| self.elements[track.index].driven_by(&track.curve, 0.0);
-        let mut elements = (self.elements.iter().copied()).chain(self.tracks.iter().flat_map(started));
+        let mut elements =
+            (self.elements.iter().copied()).chain(self.tracks.iter().flat_map(started));
         elements.any(|element| !element.matrix().determinant().is_normal())
     }
 
@@ -162,7 +163,10 @@ fn split_off_origin(rest: &mut Vector3<f64>, tracks: &mut [Track]) -> Option<Vec
     let key_values = curves.clone().flat_map(|keys| keys.keys().map(|key| key.1));
     let values: Vec<Vector3<f64>> = key_values.chain([*rest]).collect();
     let origin = *values.first().filter(|first| first.amax() > 0.0)?;
-    if values.iter().all(|value| (value.cast::<f32>().cast() - value).amax() <= MAX_TRANSLATION_ERROR) {
+    if values
+        .iter()
+        .all(|value| (value.cast::<f32>().cast() - value).amax() <= MAX_TRANSLATION_ERROR)
+    {
         return None;
     }
 
@@ -190,9 +194,8 @@ fn inverse_curve(element: &TransformElement, curve: &Curve) -> Option<Curve> {
     Some(match curve {
         Curve::Scalar(keys) => Curve::Scalar(map_points(keys, |angle| -angle)?),
         Curve::Vector(keys) if matches!(element, TransformElement::Scale(_)) => {
-            let error = |a: Vector3<f64>, b: Vector3<f64>| {
-                (a - b).component_mul(&inverse_scale(b)).amax()
-            };
+            let error =
+                |a: Vector3<f64>, b: Vector3<f64>| (a - b).component_mul(&inverse_scale(b)).amax();
             Curve::Vector(resample(keys, inverse_scale, error)?)
         }
         Curve::Vector(keys) => Curve::Vector(map_points(keys, |offset| -offset)?),
@@ -203,7 +206,13 @@ fn inverse_curve(element: &TransformElement, curve: &Curve) -> Option<Curve> {
 }
 
 fn inverse_scale(factors: Vector3<f64>) -> Vector3<f64> {
-    factors.map(|factor| if factor.is_normal() { factor.recip() } else { 0.0 })
+    factors.map(|factor| {
+        if factor.is_normal() {
+            factor.recip()
+        } else {
+            0.0
+        }
+    })
 }
 
 fn inverse_matrix(matrix: Matrix4<f64>) -> Matrix4<f64> {
