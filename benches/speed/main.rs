@@ -5,6 +5,7 @@
 
 mod scenes;
 mod shapes;
+mod swarm;
 
 use std::hint::black_box;
 
@@ -143,6 +144,7 @@ criterion_group!(
     shapes::shape_queries,
     bvh_builds,
     scene_edits,
+    swarm::swarm_frames,
     driving
 );
 criterion_main!(benches);

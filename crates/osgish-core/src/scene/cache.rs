@@ -101,7 +101,7 @@ impl Scene {
     }
 
     /// Records an edit, so that the next query can patch the TLAS.
-    #[inline]
+    #[inline(always)]
     pub(super) fn record_edit(&mut self, edit: Edit) {
         if let Edit::Changed(id) = edit
             && matches!(self.slots[id.key].node.kind, NodeKind::Drawable(_))

@@ -14,6 +14,7 @@ use std::iter;
 
 use osgish_core::internal::Link;
 use osgish_core::{NodeId, NodeKind, NodeRef};
+use smallvec::SmallVec;
 
 use super::ChildPolicy;
 
@@ -21,9 +22,12 @@ use super::ChildPolicy;
 /// node for the head of each chain that includes the node. This limit keeps that search short.
 const MAX_CHAIN_LENGTH: usize = 3;
 
+/// A link, and the node that it leads to.
+type Step<'a> = (Link<NodeId>, NodeRef<'a>);
+
 /// Returns the link to the next node of a chain, and that node. Returns `None` at the chain's end.
 #[inline(always)]
-fn next(node: NodeRef<'_>) -> Option<(Link<NodeId>, NodeRef<'_>)> {
+fn next(node: NodeRef<'_>) -> Option<Step<'_>> {
     let link = node.child_links().single()?;
     if ChildPolicy::from_node(node) != ChildPolicy::PLAIN {
         return None;
@@ -32,16 +36,27 @@ fn next(node: NodeRef<'_>) -> Option<(Link<NodeId>, NodeRef<'_>)> {
     (!child.has_matrix()).then_some((link, child))
 }
 
-/// Returns a chain's links from the head downwards, each with the node that it leads to.
-#[inline]
-pub(super) fn links(head: NodeRef<'_>) -> impl Iterator<Item = (Link<NodeId>, NodeRef<'_>)> {
-    iter::successors(next(head), |&(_, node)| next(node)).take(MAX_CHAIN_LENGTH)
+/// Returns a chain's links from the head downwards, each with the node that it leads to. Returns
+/// `None` unless the chain ends at a drawable.
+#[inline(always)]
+pub(super) fn links_to_drawable(
+    head: NodeRef<'_>,
+) -> Option<SmallVec<[Step<'_>; MAX_CHAIN_LENGTH]>> {
+    let mut links = SmallVec::new();
+    let mut last = head;
+    while links.len() < MAX_CHAIN_LENGTH
+        && let Some((link, node)) = next(last)
+    {
+        links.push((link, node));
+        last = node;
+    }
+    is_drawable(last).then_some(links)
 }
 
 /// Returns a chain's nodes, starting with the head.
 #[inline]
 pub(super) fn nodes(head: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
-    iter::once(head).chain(links(head).map(|(_, node)| node))
+    iter::successors(Some(head), |&node| Some(next(node)?.1)).take(MAX_CHAIN_LENGTH + 1)
 }
 
 /// Returns whether a node is a drawable. Asking for its geometry would pose a skinned mesh.

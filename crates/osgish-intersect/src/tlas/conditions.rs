@@ -6,17 +6,15 @@
 
 use std::cmp::Reverse;
 
-use osgish_core::{NodeMask, Scene};
-
-use super::{EntryId, Tlas, chain};
+use super::{EntryId, Tlas};
 
 impl Tlas {
-    /// Sets the pointer of an entry that has just been flattened.
+    /// Sets the pointer of an entry that has just been flattened. `has_mask` says whether a node
+    /// that the entry covers has a mask.
     #[inline]
-    pub(super) fn init_condition(&mut self, scene: &Scene, id: EntryId) {
+    pub(super) fn init_condition(&mut self, id: EntryId, has_mask: bool) {
         let entry = &self[id];
-        let has_condition = self.parent_policy(entry).selects_children
-            || chain::nodes(entry.head(scene)).any(|node| node.mask() != NodeMask::ALL);
+        let has_condition = has_mask || self.parent_policy(entry).selects_children;
         self[id].nearest_condition = if has_condition {
             Some(id)
         } else {

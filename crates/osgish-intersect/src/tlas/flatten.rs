@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use osgish_core::internal::{Link, PathKey};
-use osgish_core::{NodeId, NodeRef, Scene};
+use osgish_core::{NodeId, NodeMask, NodeRef, Scene};
 
 use super::{
     Assemblies, AssemblyId, Branch, ChildPolicy, EntryId, ErrorScale, Tlas, TlasEntry, chain,
@@ -67,6 +67,7 @@ impl Tlas {
                 self.unbounded.remove(&id);
             }
 
+            let mut has_mask = head.mask() != NodeMask::ALL;
             self[id].is_instance = false;
             if head.is_unloaded() {
                 // The head refers to a file that is not loaded. The entry stays a leaf, and its
@@ -76,10 +77,11 @@ impl Tlas {
                 // The parent is a billboard. The world matrices in this subgraph therefore depend
                 // on the eye, and cannot be stored.
                 self.unflattened.push(id);
-            } else if chain::nodes(head).any(chain::is_drawable) {
+            } else if let Some(links) = chain::links_to_drawable(head) {
                 // The entry stays a leaf, and covers the chain down to the drawable.
-                for (link, _) in chain::links(head) {
+                for &(link, node) in &links {
                     path_key.push(scene, link);
+                    has_mask |= node.mask() != NodeMask::ALL;
                 }
                 self[id].is_instance = !self.parent_policy(&self[id]).has_child_matrices;
             } else if self.has_room_for_children(head, entry_budget) {
@@ -100,7 +102,7 @@ impl Tlas {
             }
 
             self[id].path_key = path_key;
-            self.init_condition(scene, id);
+            self.init_condition(id, has_mask);
         }
     }
 

@@ -18,13 +18,18 @@ impl Tlas {
     /// Brings the dirty entries, their descendants and the BVHs up to date.
     pub(super) fn refit(&mut self, scene: &Scene, mut dirty: Vec<EntryId>) {
         self.update_branches(scene, &mut dirty);
-        for id in dirty {
-            // Without nested assemblies, every entry is already in the world.
-            if self.assemblies.nested_count() > 0 {
+        if self.assemblies.nested_count() == 0 {
+            // Every entry is in the world, where an item's ID is its entry's index.
+            let items = dirty.iter().map(|id| id.index() as u32);
+            self.assemblies[AssemblyId::WORLD].dirty_items.extend(items);
+        } else {
+            for &id in &dirty {
                 self.join_parent_assembly(scene, id);
+                self.queue_item(id);
             }
+        }
+        for id in dirty {
             self[id].is_dirty = false;
-            self.queue_item(id);
         }
 
         // An assembly's AABB is an item of the assembly around it, so start with the innermost.

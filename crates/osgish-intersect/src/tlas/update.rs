@@ -53,9 +53,6 @@ impl Tlas {
     }
 
     /// Updates the TLAS incrementally.
-    ///
-    /// Only the scene's final state is available, so the edits cannot be replayed in order. They
-    /// are applied in phases instead: removals, then additions, then moves.
     pub(super) fn try_apply_edits(
         &mut self,
         scene: &Scene,
@@ -68,14 +65,41 @@ impl Tlas {
             work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
         };
 
+        if !self.unflattened.is_empty() || edits.iter().any(|edit| !matches!(edit, Edit::Moved(_)))
+        {
+            self.update_entries(scene, edits, entry_budget, &mut patch)?;
+        }
+        for edit in edits {
+            if let Edit::Moved(node) = *edit {
+                self.mark_entries(node, &mut patch, |_| true)?;
+            }
+        }
+        self.refit(scene, patch.dirty);
+        Ok(())
+    }
+
+    /// Applies the edits other than moves, and marks the affected entries dirty.
+    ///
+    /// Only the scene's final state is available, so the edits cannot be replayed in order. They
+    /// are applied in phases instead: removals, then additions, then masks.
+    fn update_entries(
+        &mut self,
+        scene: &Scene,
+        edits: &[Edit],
+        entry_budget: usize,
+        patch: &mut Patch,
+    ) -> Result<(), OverBudget> {
         let relinks = relinks_for_path_keys(scene, edits);
-        let edits = edits.iter().chain(&relinks);
+        let edits = match relinks[..] {
+            [] => edits,
+            _ => &[edits, &relinks].concat(),
+        };
 
         // 1. Remove the entries below removed links. Afterwards, no entry has a head that has been
         //    removed from the scene.
-        for edit in edits.clone() {
+        for edit in edits {
             if let Edit::Unlinked { parent, child } = *edit {
-                self.unlink(parent, child.serial, &mut patch)?;
+                self.unlink(parent, child.serial, patch)?;
             }
         }
 
@@ -87,14 +111,14 @@ impl Tlas {
                 patch.dirty.push(id);
             }
         }
-        for edit in edits.clone() {
+        for edit in edits {
             match *edit {
                 Edit::Moved(_) => {}
                 Edit::Changed(node) | Edit::Unlinked { parent: node, .. } => {
-                    self.mark_leaves_covering(scene, node, &mut patch)?;
+                    self.mark_leaves_covering(scene, node, patch)?;
                 }
                 Edit::Linked { parent, child } => {
-                    self.mark_leaves_covering(scene, parent, &mut patch)?;
+                    self.mark_leaves_covering(scene, parent, patch)?;
                     self.link(scene, parent, child, &mut patch.dirty);
                     if self.entry_count() > entry_budget {
                         return Err(OverBudget);
@@ -108,26 +132,19 @@ impl Tlas {
             return Err(OverBudget);
         }
 
-        // 3. Apply the new masks of branch entries, and recompute the AABBs of the entries from
-        //    phase 2 and of those that have moved.
+        // 3. Apply the new masks of branch entries. Phase 2 has applied those of leaf entries.
         let mut masked = Vec::new();
         for edit in edits {
-            match *edit {
-                Edit::Moved(node) => self.mark_entries(node, &mut patch, |_| true)?,
-                Edit::Changed(node) => {
-                    if scene
-                        .node(node)
-                        .is_ok_and(|node| node.mask() != NodeMask::ALL)
-                    {
-                        let ids = self.entries_by_head.get(node.key()).into_iter().flatten();
-                        masked.extend(ids.filter(|&&id| self[id].branch.is_some()));
-                    }
-                }
-                Edit::Linked { .. } | Edit::Unlinked { .. } => {}
+            if let Edit::Changed(node) = *edit
+                && scene
+                    .node(node)
+                    .is_ok_and(|node| node.mask() != NodeMask::ALL)
+            {
+                let ids = self.entries_by_head.get(node.key()).into_iter().flatten();
+                masked.extend(ids.filter(|&&id| self[id].branch.is_some()));
             }
         }
         self.add_conditions(masked);
-        self.refit(scene, patch.dirty);
         Ok(())
     }
 
