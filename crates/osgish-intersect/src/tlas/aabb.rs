@@ -59,28 +59,32 @@ impl ErrorScale {
 }
 
 impl Tlas {
-    /// Returns an AABB around everything that a query can hit at an item of an assembly's BVH.
+    /// Returns an AABB around everything that a query can hit at an item of the world's BVH.
     /// Returns `None` if nothing can be hit, or if the item's ID is not in use.
     #[inline(always)]
-    pub(super) fn item_aabb(
+    pub(super) fn world_item_aabb(&self, scene: &Scene, item: u32) -> Option<BoundingBox> {
+        let entry = &self.entries[item as usize];
+        // The entries on the free list are dirty.
+        if entry.is_dirty || entry.assembly != AssemblyId::WORLD {
+            return None;
+        }
+        if !entry.is_instance {
+            return self.general_aabb(scene, entry);
+        }
+        let bounds = entry.bottom(scene).geometry_box()?;
+        bounds.transformed(&self.assembly_matrix(scene, entry))
+    }
+
+    /// Does the same as [`world_item_aabb`](Self::world_item_aabb) for any other assembly.
+    pub(super) fn nested_item_aabb(
         &self,
         scene: &Scene,
         assembly: AssemblyId,
         item: u32,
     ) -> Option<BoundingBox> {
-        let entry = match assembly {
-            AssemblyId::WORLD => &self.entries[item as usize],
-            _ => &self[self.assemblies[assembly].members[item as usize]],
-        };
-        // The entries on the free list are dirty.
-        if entry.is_dirty || entry.assembly != assembly || entry.item != item {
-            return None;
-        }
-        if entry.is_instance && assembly == AssemblyId::WORLD {
-            let bounds = entry.bottom(scene).geometry_box()?;
-            return bounds.transformed(&self.assembly_matrix(scene, entry));
-        }
-        self.general_aabb(scene, entry)
+        let entry = &self[self.assemblies[assembly].members[item as usize]];
+        let is_member = entry.assembly == assembly && entry.item == item;
+        is_member.then(|| self.general_aabb(scene, entry))?
     }
 
     /// Returns the AABB of any entry, in the space of its assembly.

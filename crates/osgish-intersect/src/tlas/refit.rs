@@ -133,11 +133,16 @@ impl Tlas {
     fn update_bvh(&mut self, scene: &Scene, id: AssemblyId) {
         // The BVH is taken out, so that the rest of the TLAS can be read while the BVH is edited.
         let mut bvh = mem::replace(&mut self.assemblies[id].bvh, DynamicBvh::new());
-        bvh.update(
-            &self.assemblies[id].dirty_items,
-            #[inline(always)]
-            |item| self.item_aabb(scene, id, item),
-        );
+        let items = &self.assemblies[id].dirty_items;
+        if id == AssemblyId::WORLD {
+            bvh.update(
+                items,
+                #[inline(always)]
+                |item| self.world_item_aabb(scene, item),
+            );
+        } else {
+            bvh.update(items, |item| self.nested_item_aabb(scene, id, item));
+        }
         let assembly = &mut self.assemblies[id];
         assembly.bvh = bvh;
         assembly.dirty_items.clear();

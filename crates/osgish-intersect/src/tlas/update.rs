@@ -175,10 +175,11 @@ impl Tlas {
         let Some(ids) = self.entries_by_head.get(head.key()) else {
             return Ok(());
         };
+        let world_bvh = &self.assemblies[AssemblyId::WORLD].bvh;
         for &id in ids {
             // The refit will need this BVH node. Prefetching it here overlaps the cache misses of
             // many edits.
-            self.assemblies[AssemblyId::WORLD].bvh.prefetch(id.index());
+            world_bvh.prefetch(id.index());
             let entry = &mut self.entries[id.index()];
             if is_affected(entry) && entry.mark_dirty() {
                 patch.dirty.push(id);

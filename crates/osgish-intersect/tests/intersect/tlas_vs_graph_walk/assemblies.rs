@@ -14,13 +14,14 @@ use crate::{UnculledWalk, random_vector, scaling, translation, unit_triangle};
 /// tolerance can exceed the margin of any AABB, and even the graph walk depends on its order.
 fn awkward_transform(rng: &mut Rng, seed: u64) -> Transform {
     let pose = Isometry3::new(random_vector(rng) * 9.0, random_vector(rng) * 3.0).to_homogeneous();
+    let is_uneven = seed.is_multiple_of(2);
     let matrix = match rng.u8(..40) {
         0 => return Transform::new(pose).with_frame(ReferenceFrame::Absolute),
         1 => pose * scaling(1.0, 0.0, 1.0),
-        2 | 3 if seed % 2 == 0 => pose * scaling(1.0, 1.0, 50.0),
-        4 if seed % 2 == 0 => pose * scaling(1e-3, 1.0, 1.0),
+        2 | 3 if is_uneven => pose * scaling(1.0, 1.0, 50.0),
+        4 if is_uneven => pose * scaling(1e-3, 1.0, 1.0),
         4 => pose * scaling(-1e6, 1e6, 1e6),
-        5 if seed % 2 == 1 => pose * scaling(1e-6, 1e-6, 1e-6),
+        5 if !is_uneven => pose * scaling(1e-6, 1e-6, 1e-6),
         6 => translation(0.0, 0.0, -10_f64.powi(rng.i32(3..14))),
         7 => translation(f64::NAN, 0.0, 0.0),
         8 => Matrix4::new_perspective(1.0, 1.0, 1.0, 9.0),
