@@ -10,8 +10,8 @@ pub mod crs {
 /// Batched queries against a scene that is split into tiles.
 pub mod tiles {
     pub use crate::tiles::{
-        BYTES_PER_QUERY, Inliers, MissingTile, QueryBatch, Schedule, TileBvh, TilePath, TileRef,
-        TileScan, TileSource, UNBOUNDED, aabb_entry_ratio, blas_bytes, padded_aabb,
+        BYTES_PER_QUERY, Inliers, MissingTile, MovingRefs, QueryBatch, Schedule, TileBvh, TilePath,
+        TileRef, TileScan, TileSource, UNBOUNDED, aabb_entry_ratio, blas_bytes, padded_aabb,
     };
 }
 

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use nalgebra::Point3;
 use osgish_core::{BoundingBox, BoundingSphere, Geometry, NodeRef};
 
-pub use scan::TileScan;
+pub use scan::{MovingRefs, TileScan};
 pub use tile_bvh::{Schedule, TileBvh};
 pub use tile_path::TilePath;
 pub use tile_ref::{MissingTile, TileRef, UNBOUNDED, padded_aabb};

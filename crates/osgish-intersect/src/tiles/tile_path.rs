@@ -39,6 +39,11 @@ impl TilePath {
         joined
     }
 
+    /// Returns whether this path passes through, or ends at, the end of `prefix`.
+    pub fn starts_with(&self, prefix: &Self) -> bool {
+        self.child_indices.starts_with(&prefix.child_indices)
+    }
+
     /// Returns the names of the named nodes on the path, joined by slashes.
     pub(crate) fn names(&self) -> &str {
         self.names.get(1..).unwrap_or_default()

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nalgebra::{Matrix4, Point3};
+use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, BoundingSphere, External, NodeId, NodeKind, NodeMask, Visit};
 
 use super::{TilePath, aabb_entry_ratio};
@@ -30,6 +31,8 @@ pub struct TileRef {
     pub node: NodeId,
     /// The path from the root of the whole scene to the external node.
     pub path: TilePath,
+    /// The path from the referring tile's root to the external node.
+    pub key: PathKey,
     /// The external node's world matrix.
     pub matrix: Matrix4<f64>,
     /// A world-space AABB of everything that the tile is expected to contain.
@@ -90,6 +93,7 @@ impl TileRef {
         Self {
             node: visit.node().id(),
             path: tile_path.join(&visit.path_key(), scene),
+            key: visit.path_key(),
             matrix,
             region,
             masks,

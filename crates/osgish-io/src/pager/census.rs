@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nalgebra::Point3;
 use osgish_core::internal::{TreeLine, write_tree};
@@ -45,9 +46,10 @@ impl Pager {
         };
         self.run_batch(&counter, Schedule::Parallel);
         let nodes = self.count_nodes(&self.scene, &Ancestors::default(), &Mutex::default());
+        self.loader.has_read_every_file.store(true, Relaxed);
         Census {
             nodes,
-            bounding_sphere: self.sphere,
+            bounding_sphere: self.sphere(),
             ..lock(&counter.totals).clone()
         }
     }

@@ -55,6 +55,10 @@ impl Pager {
     /// Queries on `scene` see only the files that are loaded in it, while queries on the pager
     /// still see the finest level of detail.
     ///
+    /// Animate `scene` with [`Update::at`](osgish_core::Update::at), at the pager's
+    /// [time](Self::set_time). A file is posed at the scene's time as it is loaded, with its clock
+    /// starting at 0. If both times are still unset, the file stays as it is stored.
+    ///
     /// `scene` and the pager's own cache each get the whole budget, so together they can use twice
     /// the budget.
     #[doc(alias = "updateSceneGraph")]
@@ -82,6 +86,7 @@ impl Pager {
         }
 
         // Read the nearest requested files in parallel.
+        let time = Some(scene.time()).filter(|_| self.is_posed(scene));
         requests.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         let requests: Vec<LoadRequest> = requests
             .into_iter()
@@ -90,7 +95,7 @@ impl Pager {
             .collect();
         let files: Vec<Option<(Scene, Ancestors)>> = requests
             .par_iter()
-            .map(|request| self.read_requested_file(request))
+            .map(|request| self.read_requested_file(request, time))
             .collect();
 
         // Attach each file to the scene, if the budget has room for it.
@@ -165,11 +170,23 @@ impl Pager {
         (loaded, requests)
     }
 
-    fn read_requested_file(&self, request: &LoadRequest) -> Option<(Scene, Ancestors)> {
+    /// Returns whether a scene has been updated. Its time alone does not show an update at 0.
+    fn is_posed(&self, scene: &Scene) -> bool {
+        scene.time() != 0.0 || self.moment.is_some_and(|moment| moment.time == 0.0)
+    }
+
+    fn read_requested_file(
+        &self,
+        request: &LoadRequest,
+        time: Option<f64>,
+    ) -> Option<(Scene, Ancestors)> {
         let ancestors = self
             .loader
             .checked_ancestors(&request.referrer_ancestors, &request.reference)?;
-        let scene = self.loader.read(&request.reference)?;
+        let mut scene = self.loader.read(&request.reference)?;
+        if let Some(time) = time {
+            self.loader.pose(&mut scene, time);
+        }
         Some((scene, ancestors))
     }
 }

@@ -8,14 +8,19 @@ use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use osgish_core::{NodeRef, Scene, Update};
 use osgish_intersect::internal::tiles::TilePath;
 
 use super::lock;
+use super::movers::Movers;
 use super::placeholder::Placeholder;
-use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef};
-use crate::{SceneFile, Warning, limits, warning};
+use crate::import::external_ref::{CYCLE_MESSAGE, ExternalRef, LoadMode};
+use crate::{Place, SceneFile, Warning, limits, warning};
+
+pub(super) const TOO_MANY_INSTANCES_MESSAGE: &str =
+    "there are too many instances of the linked files";
 
 /// Statistics on the linked files that a [`Pager`](super::Pager) has read.
 ///
@@ -45,8 +50,6 @@ pub(super) struct Ancestors(Vec<FileId>);
 /// evicted from the pager's cache.
 #[derive(Default)]
 pub(super) struct FileLoader {
-    /// The time at which each file is posed, or `None` to leave the files as they are stored.
-    pub(super) time: Option<f64>,
     records: Mutex<HashMap<FileId, FileRecord>>,
     /// A hash for each loaded instance of a file. An instance is identified by its node path.
     instances: Mutex<HashSet<u64>>,
@@ -57,6 +60,10 @@ pub(super) struct FileLoader {
     pub(super) warnings: Mutex<Vec<Warning>>,
     /// The computed bounds of each file whose link does not declare a bound.
     pub(super) placeholders: Mutex<HashMap<FileId, Placeholder>>,
+    /// Whether every linked file of the scene has been read at least once.
+    pub(super) has_read_every_file: AtomicBool,
+    /// See [`Self::take_found_vehicle`].
+    has_found_vehicle: AtomicBool,
 }
 
 /// The outcome of the reads of one file.
@@ -66,6 +73,8 @@ struct FileRecord {
     has_failed: bool,
     /// The file's number of nodes, if it is a leaf file: a file that links to no other scene file.
     leaf_node_count: Option<usize>,
+    has_metadata: bool,
+    moves: bool,
 }
 
 impl FileId {
@@ -114,10 +123,7 @@ impl FileLoader {
         let instance = hash(path);
         let mut instances = lock(&self.instances);
         if instances.len() >= max_instances && !instances.contains(&instance) {
-            self.warn_skipped(
-                reference,
-                "there are too many instances of the linked files",
-            );
+            self.warn_skipped(reference, TOO_MANY_INSTANCES_MESSAGE);
             return false;
         }
         instances.insert(instance);
@@ -133,12 +139,15 @@ impl FileLoader {
             return None;
         }
         match reference.read_as_scene() {
-            Ok(SceneFile {
-                mut scene,
-                warnings,
-            }) => {
-                self.pose(&mut scene);
+            Ok(SceneFile { scene, warnings }) => {
+                let was_known_to_move = self.record(id).moves;
                 self.record_read(id, Some(&scene));
+                if reference.load_mode == LoadMode::Immediate
+                    && self.record(id).moves
+                    && !was_known_to_move
+                {
+                    self.has_found_vehicle.store(true, Relaxed);
+                }
                 self.warn(warnings);
                 Some(scene)
             }
@@ -150,15 +159,41 @@ impl FileLoader {
         }
     }
 
-    pub(super) fn pose(&self, scene: &mut Scene) {
-        if let Some(time) = self.time {
-            scene.accept_mut(&mut Update::at(time)).ok();
-        }
-    }
-
     /// Returns a file's node count, if the file has been read and links to no other scene file.
     pub(super) fn leaf_node_count(&self, id: FileId) -> Option<usize> {
         self.record(id).leaf_node_count
+    }
+
+    /// Returns whether a file has been read, and has neither metadata nor links to other files.
+    pub(super) fn is_leaf_without_metadata(&self, id: FileId) -> bool {
+        let record = self.record(id);
+        record.leaf_node_count.is_some() && !record.has_metadata
+    }
+
+    pub(super) fn may_any_file_have_metadata(&self) -> bool {
+        !self.has_read_every_file.load(Relaxed)
+            || lock(&self.records)
+                .values()
+                .any(|record| record.has_metadata)
+    }
+
+    /// Returns whether a file has been read, and has motion of its own.
+    pub(super) fn is_known_to_move(&self, reference: &ExternalRef) -> bool {
+        self.record(FileId::from_path(&reference.file)).moves
+    }
+
+    /// Returns whether a file that OSG would load at once has turned out to move, since the last
+    /// call.
+    pub(super) fn take_found_vehicle(&self) -> bool {
+        self.has_found_vehicle.swap(false, Relaxed)
+    }
+
+    /// Poses a scene at a time, and turns a callback's error into a warning.
+    pub(super) fn pose(&self, scene: &mut Scene, time: f64) {
+        if let Err(error) = scene.accept_mut(&mut Update::at(time)) {
+            let message = format!("an update callback failed: {error}");
+            self.warn([Warning::new(Path::new("the scene"), Place::File, &message)]);
+        }
     }
 
     /// Adds the warnings that have not been reported before.
@@ -188,15 +223,22 @@ impl FileLoader {
     fn record_read(&self, id: FileId, scene: Option<&Scene>) {
         let is_leaf = |scene: &Scene| !scene.root_node().descendants().any(NodeRef::is_unloaded);
         let leaf_node_count = scene.filter(|scene| is_leaf(scene)).map(Scene::node_count);
+        let mut nodes = scene
+            .into_iter()
+            .flat_map(|scene| scene.root_node().descendants());
+        let has_metadata = nodes.any(|node| !node.metadata().is_empty());
+        let moves = scene.is_some_and(|scene| !Movers::find(scene).is_empty());
 
         let mut records = lock(&self.records);
         let record = records.entry(id).or_default();
         record.read_count += 1;
         record.has_failed = scene.is_none();
         record.leaf_node_count = leaf_node_count;
+        record.has_metadata = has_metadata;
+        record.moves = moves;
     }
 
-    fn warn_skipped(&self, reference: &ExternalRef, cause: &str) {
+    pub(super) fn warn_skipped(&self, reference: &ExternalRef, cause: &str) {
         let cause = format!("{}: {cause}", reference.file.display());
         self.warn([reference.skipped_warning(cause)]);
     }

@@ -5,21 +5,33 @@
 //! is the scene that the pager was given.
 //!
 //! - `loader.rs` reads files, and `tile.rs` turns a file into a tile.
+//! - `content.rs` holds a tile's scene, and a BVH over its links to other files.
+//! - `embed.rs` loads the files that cannot be tiles into the scene that links to them.
 //! - `placeholder.rs` represents each linked file in a tile by that file's bounds alone.
 //! - `cache.rs` keeps the tiles in an LRU cache, using the size estimates of `size.rs`.
 //! - `traversal.rs` runs a batch of queries through the tree of tiles. Terrain queries,
 //!   `probe.rs` (collisions) and `census.rs` (statistics) all use this traversal.
+//! - `time.rs` poses the tiles at a time, and `movers.rs` finds the nodes that this can change.
+//! - `solid.rs` lets a walker ride what moves.
+//! - `bounds.rs` and `metadata.rs` describe the whole scene.
 //! - `follow.rs` does the paging for rendering. It loads files into the caller's scene and uses no
 //!   tiles.
 
+mod bounds;
 mod cache;
 mod census;
+mod content;
+mod embed;
 mod follow;
 mod loader;
+mod metadata;
+mod movers;
 mod placeholder;
 mod probe;
 mod size;
+mod solid;
 mod tile;
+mod time;
 mod traversal;
 
 use std::fmt;
@@ -27,8 +39,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use osgish_core::{BoundingBox, BoundingSphere, NodeMask, Scene};
-use osgish_intersect::internal::tiles::{Inliers, MissingTile};
+use osgish_core::{BoundingSphere, NodeMask, Scene};
+use osgish_intersect::internal::tiles::{MissingTile, TilePath};
 use osgish_intersect::terrain::Terrain;
 use osgish_intersect::{LocalUp, Query};
 use osgish_manip::Pilot;
@@ -37,10 +49,16 @@ pub use census::Census;
 pub use loader::Reads;
 
 use crate::{Externals, ReadError, ReadOptions, Warning};
+use bounds::{BoundsCache, SceneBounds};
 use cache::TileCache;
-use loader::FileLoader;
-use tile::Tile;
+use content::TileContent;
+use loader::{Ancestors, FileLoader};
+use tile::{Moment, Tile};
 use traversal::PagedTiles;
+
+/// The total size of the [vehicles](embed::embed_moving_files) that the root tile may hold. It is
+/// not a share of the budget, so that a walker moves in the same way whatever the budget is.
+const MAX_VEHICLE_BYTES: usize = 32 << 20;
 
 /// A scene that loads its [linked files](osgish_core::External) on demand, within a memory budget.
 ///
@@ -52,7 +70,7 @@ use traversal::PagedTiles;
 ///
 /// Use [`terrain`](Self::terrain) for queries. A pager is also a
 /// [`SolidWorld`](osgish_manip::SolidWorld), so a manipulator can drive through it. To render the
-/// scene, use [`follow`](Self::follow).
+/// scene, use [`follow`](Self::follow). To animate it, use [`set_time`](Self::set_time).
 ///
 /// ```no_run
 /// use osgish_intersect::terrain::Position;
@@ -67,14 +85,15 @@ use traversal::PagedTiles;
 #[doc(alias = "DatabasePager", alias = "DatabaseCacheReadCallback")]
 pub struct Pager {
     scene: Scene,
-    root_tile: Arc<Tile>,
-    /// The bounding sphere of the whole scene, including the linked files.
-    sphere: Option<BoundingSphere>,
-    /// The AABB of the whole scene, including the linked files.
-    bounds: Option<BoundingBox>,
-    /// The bounds without outliers (geometry very far from the rest), or `None` if the scene has no
-    /// outliers.
-    inliers: Option<Inliers>,
+    /// The root tile's content as of the latest pose. Its scene keeps its history of motion, even
+    /// if a query gives the tile new content because a file is missing.
+    root: Arc<TileContent>,
+    root_tile: Tile,
+    bounds: BoundsCache,
+    /// The latest call to [`Self::set_time`].
+    moment: Option<Moment>,
+    /// What is left of [`MAX_VEHICLE_BYTES`].
+    vehicle_bytes: usize,
     mask: NodeMask,
     local_up: LocalUp,
     loader: FileLoader,
@@ -106,15 +125,16 @@ impl Pager {
     /// its file is read immediately to compute the bounds.
     pub fn new(scene: Scene, memory: usize) -> Self {
         let loader = FileLoader::default();
-        let root_tile = Tile::from_root_scene(scene.clone(), &loader);
-        let content = root_tile.content();
-        let root = content.scene.root_node();
+        let mut root_scene = scene.clone();
+        embed::prepare(&mut root_scene, &Ancestors::default(), &loader);
+        let root = Arc::new(TileContent::new(root_scene, &TilePath::default()));
         Self {
             scene,
-            root_tile: root_tile.into(),
-            sphere: root.bounding_sphere(),
-            bounds: root.bounding_box(),
-            inliers: placeholder::inliers(root),
+            root_tile: Tile::root(root.clone()),
+            bounds: BoundsCache::new(&root.scene),
+            root,
+            moment: None,
+            vehicle_bytes: MAX_VEHICLE_BYTES,
             mask: NodeMask::ALL,
             local_up: LocalUp::default(),
             loader,
@@ -154,21 +174,8 @@ impl Pager {
         self.cache.set_budget(memory);
     }
 
-    /// Poses the scene and all its linked files at `time`, in seconds.
-    pub fn set_time(&mut self, time: f64) {
-        self.loader.time = Some(time);
-        self.loader.pose(&mut self.scene);
-        lock(&self.loader.placeholders).clear();
-        self.cache = TileCache::new(self.cache.budget());
-        self.root_tile = Tile::from_root_scene(self.scene.clone(), &self.loader).into();
-        let content = self.root_tile.content();
-        let root = content.scene.root_node();
-        self.sphere = root.bounding_sphere();
-        self.bounds = root.bounding_box();
-        self.inliers = placeholder::inliers(root);
-    }
-
-    /// Returns the scene that the pager was created with. The pager loads no files into it.
+    /// Returns the scene that the pager was created with, posed at the pager's
+    /// [time](Self::set_time). The pager loads no files into it.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -208,6 +215,15 @@ impl Pager {
     /// Returns statistics on the files that the pager has read so far.
     pub fn reads(&self) -> Reads {
         self.loader.reads()
+    }
+
+    /// Returns the bounding sphere of the whole scene, including the linked files.
+    fn sphere(&self) -> Option<BoundingSphere> {
+        self.root.scene.root_node().bounding_sphere()
+    }
+
+    fn bounds(&self) -> SceneBounds {
+        self.bounds.get(&self.root.scene)
     }
 
     /// Returns a query on `scene` with the pager's mask and local up.

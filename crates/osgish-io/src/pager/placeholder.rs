@@ -26,16 +26,25 @@ pub(super) struct Placeholder {
     /// The bounds without outliers (geometry very far from the rest), or `None` if the file has no
     /// outliers.
     inliers: Option<Inliers>,
+    /// Whether these bounds were measured from content that moves, and so hold only as stored.
+    moves: bool,
 }
 
 /// User data that marks an external node whose child is a placeholder.
 #[derive(Clone)]
 struct PlaceholderMark {
     inliers: Option<Inliers>,
+    moves: bool,
 }
 
 pub(super) fn has_placeholder(node: NodeRef<'_>) -> bool {
     node.data::<PlaceholderMark>().is_some()
+}
+
+/// Returns whether a node has a placeholder whose bounds do not hold once the file is posed.
+pub(super) fn has_moving_placeholder(node: NodeRef<'_>) -> bool {
+    node.data::<PlaceholderMark>()
+        .is_some_and(|mark| mark.moves)
 }
 
 /// Adds a placeholder to each unloaded external node of a scene.
@@ -74,10 +83,7 @@ pub(super) fn remove_placeholder(scene: &mut Scene, external: NodeId) {
 ///
 /// Returns `None` if there are no outliers.
 pub(super) fn inliers(root: NodeRef<'_>) -> Option<Inliers> {
-    let files_with_outliers: Vec<(NodeId, Inliers)> = root
-        .find_by_data::<PlaceholderMark>()
-        .filter_map(|(node, mark)| Some((node.id(), mark.inliers?)))
-        .collect();
+    let files_with_outliers = files_with_outliers(root);
     if files_with_outliers.is_empty() {
         return Inliers::from_node(root);
     }
@@ -98,12 +104,20 @@ pub(super) fn inliers(root: NodeRef<'_>) -> Option<Inliers> {
     })
 }
 
+/// Returns each external node whose placeholder has outliers, with its bounds without them.
+pub(super) fn files_with_outliers(root: NodeRef<'_>) -> Vec<(NodeId, Inliers)> {
+    root.find_by_data::<PlaceholderMark>()
+        .filter_map(|(node, mark)| Some((node.id(), mark.inliers?)))
+        .collect()
+}
+
 impl Placeholder {
     fn new(sphere: BoundingSphere, bounds: BoundingBox) -> Self {
         Self {
             sphere: Some(sphere),
             bounds: Some(bounds),
             inliers: None,
+            moves: false,
         }
     }
 
@@ -139,6 +153,8 @@ impl Placeholder {
             sphere: group.bounding_sphere(),
             bounds: group.bounding_box().filter(|_| is_bounded),
             inliers: inliers(group),
+            moves: loader.is_known_to_move(reference)
+                || group.descendants().any(has_moving_placeholder),
         };
         lock(&loader.placeholders).insert(id, placeholder);
         Some(placeholder)
@@ -160,6 +176,7 @@ impl Placeholder {
         node.set_user_bound(self.sphere.map(UserBound::Exactly));
         node.set_data(PlaceholderMark {
             inliers: self.inliers,
+            moves: self.moves,
         });
     }
 }

@@ -18,7 +18,7 @@ use super::{Pager, lock};
 
 impl CollisionWorld for Pager {
     fn cast(&self, segment: LineSegment) -> Option<SurfacePoint> {
-        let best = self.probe(segment, 0.0, &|tile| {
+        let best = self.probe(Tiles::All, segment, 0.0, &|tile| {
             let hit = tile.nearest_hit(segment)?;
             Some(TileHit {
                 sort_key: hit.ratio(),
@@ -30,14 +30,16 @@ impl CollisionWorld for Pager {
     }
 
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
-        self.inliers.map(|inliers| inliers.sphere).or(self.sphere)
+        let inlier_sphere = self.bounds().inliers.map(|inliers| inliers.sphere);
+        inlier_sphere.or_else(|| self.sphere())
     }
 
     /// Returns an AABB of the scene without its outliers (geometry very far from the rest). The
     /// AABB uses the linked files' declared bounds, so it is looser than that of the fully loaded
     /// scene.
     fn bounding_box(&self) -> Option<BoundingBox> {
-        self.inliers.map(|inliers| inliers.bounds).or(self.bounds)
+        let bounds = self.bounds();
+        bounds.inliers.map(|inliers| inliers.bounds).or(bounds.aabb)
     }
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
@@ -49,10 +51,17 @@ impl CollisionWorld for Pager {
     }
 }
 
-impl SolidWorld for Pager {
-    fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision> {
+impl Pager {
+    /// Returns the first contact of a capsule that moves by `motion`, and the tile that it is in.
+    pub(super) fn sweep_tiles(
+        &self,
+        tiles: Tiles,
+        capsule: Capsule,
+        motion: Vector3<f64>,
+    ) -> Option<(Collision, TilePath)> {
         let BoundingSphere { center, radius } = sphere_around(capsule);
-        let best = self.probe(LineSegment::new(center, center + motion), radius, &|tile| {
+        let segment = LineSegment::new(center, center + motion);
+        let best = self.probe(tiles, segment, radius, &|tile| {
             let touch = tile.sweep(capsule, motion)?;
             Some(TileHit {
                 sort_key: touch.hit().ratio(),
@@ -60,12 +69,13 @@ impl SolidWorld for Pager {
                 hit: touch.hit().clone(),
             })
         })?;
-        Some(Collision::new(best.t, best.surface))
+        Some((Collision::new(best.t, best.surface), best.tile))
     }
 
-    fn deepest_overlap(&self, capsule: Capsule) -> Option<SurfacePoint> {
+    /// Returns the surface point that penetrates a capsule most deeply.
+    pub(super) fn overlap_tiles(&self, tiles: Tiles, capsule: Capsule) -> Option<SurfacePoint> {
         let BoundingSphere { center, radius } = sphere_around(capsule);
-        let best = self.probe(LineSegment::new(center, center), radius, &|tile| {
+        let best = self.probe(tiles, LineSegment::new(center, center), radius, &|tile| {
             let (squared_distance, touch) = tile.ranked_overlap(capsule)?;
             Some(TileHit {
                 sort_key: squared_distance,
@@ -75,6 +85,14 @@ impl SolidWorld for Pager {
         })?;
         Some(best.surface)
     }
+}
+
+/// The tiles that a probe searches.
+#[derive(Clone, Copy)]
+pub(super) enum Tiles {
+    All,
+    /// The linked files that are not below a moving node of the root tile.
+    StillFiles,
 }
 
 fn sphere_around(Capsule { axis, radius }: Capsule) -> BoundingSphere {
@@ -104,6 +122,7 @@ struct BestHit {
     /// The hit's parameter along the probe's segment, from 0 to 1.
     t: f64,
     surface: SurfacePoint,
+    tile: TilePath,
 }
 
 /// One collision query. Tiles are culled against a sphere of `radius` that moves along `segment`.
@@ -120,6 +139,7 @@ impl Pager {
     /// Calls `query_tile` on the tiles within `radius` of `segment`, and returns the best hit.
     fn probe(
         &self,
+        tiles: Tiles,
         segment: LineSegment,
         radius: f64,
         query_tile: &TileQueryFn<'_>,
@@ -132,7 +152,10 @@ impl Pager {
             missing: Mutex::default(),
         };
         // Visit the tiles sequentially, since a hit in the nearest tile usually culls the others.
-        self.run_batch(&probe, Schedule::Sequential);
+        match tiles {
+            Tiles::All => self.run_batch(&probe, Schedule::Sequential),
+            Tiles::StillFiles => self.run_on_still_files(&probe),
+        }
 
         // A missing file beyond the hit could not have changed the result, and is not reported.
         if let Some(missing) = lock(&probe.missing).take()
@@ -178,6 +201,7 @@ impl QueryBatch for Probe<'_> {
             rank: (sort_key, tile_path.join(hit.path_key(), tile.scene())),
             t: hit.ratio(),
             surface: SurfacePoint::new(hit.world_point(), normal),
+            tile: tile_path.clone(),
         };
         let mut best = lock(&self.best);
         if best.as_ref().is_none_or(|best| candidate.rank < best.rank) {

@@ -1,102 +1,150 @@
-//! Builds tiles. A tile is one instance of a linked file (a file that a node refers to), held as a
-//! separate scene in world coordinates. A tile's own linked files become its child tiles.
+//! Builds and poses tiles. A tile is one instance of a linked file (a file that a node refers to),
+//! held as a separate scene in world coordinates. A tile's own linked files become its child tiles.
 
-use std::collections::HashMap;
-use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use osgish_core::{
     BoundingBox, NodeId, NodeKind, NodeRef, ReferenceFrame, Scene, Statistics, Transform, Traversal,
 };
-use osgish_intersect::Query;
-use osgish_intersect::internal::tiles::{TileBvh, TilePath, TileRef, TileScan, UNBOUNDED};
+use osgish_intersect::internal::tiles::{TilePath, TileRef, UNBOUNDED};
 
+use super::content::TileContent;
+use super::embed::{embed_moving_files, prepare};
 use super::loader::{Ancestors, FileLoader};
 use super::lock;
-use super::placeholder::{add_placeholders, has_placeholder, remove_placeholder};
-use crate::import::Import;
+use super::placeholder::{has_moving_placeholder, remove_placeholder};
 use crate::import::external_ref::ExternalRef;
-use crate::path_count::count_paths;
-use crate::{Externals, Place, Warning, limits};
-
-/// A linked file is paged (loaded on demand, as one tile per instance) only if it has at most this
-/// many instances in the tile that links to it.
-///
-/// A file with more instances is probably a repeated model, such as a tree. Such a file is loaded
-/// once, into the linking tile's own scene, and its instances share the nodes.
-const MAX_PAGED_INSTANCES: usize = 16;
+use crate::{Place, Warning};
 
 /// One loaded instance of a file.
 pub(super) struct Tile {
     /// The path from the root of the whole scene to this tile, which is also the tile's cache key.
     pub(super) path: TilePath,
+    file: PathBuf,
     ancestors: Ancestors,
+    /// Whether the tile was loaded before the pager had a time, and so has a placeholder for a file
+    /// that a posed tile must embed.
+    lacks_moving_files: bool,
+    state: Mutex<TileState>,
+}
+
+struct TileState {
+    /// The content, which is replaced when a child tile fails to load.
+    content: Arc<TileContent>,
+    /// The external nodes whose placeholders have been removed because their files failed to load.
+    failed_externals: Vec<NodeId>,
+    /// The moment for which the content was last posed.
+    moment: Option<Moment>,
     /// The world AABB that the tile's geometry should stay within. Each link to a file has a bound.
     /// This AABB is the intersection of those bounds for the tile and its ancestors. A query that
     /// misses this AABB may never reach the tile.
     region: BoundingBox,
-    /// The content, which is replaced when a child tile fails to load.
-    content: Mutex<Arc<TileContent>>,
 }
 
-/// An immutable snapshot of a tile's scene, which many threads can query at once.
-pub(super) struct TileContent {
-    pub(super) scene: Scene,
-    /// A BVH over the references to the child tiles.
-    pub(super) children: TileBvh,
-    /// The world AABB of the tile's own geometry, without the child tiles.
-    pub(super) own_bounds: Option<BoundingBox>,
+/// One call to [`Pager::set_time`](super::Pager::set_time).
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Moment {
+    pub(super) time: f64,
+    /// The number of earlier calls. A callback may move a tile even if the time is the same.
+    pub(super) index: u64,
 }
 
 impl Tile {
     /// Returns the root of the tree of tiles.
-    pub(super) fn from_root_scene(scene: Scene, loader: &FileLoader) -> Self {
-        Self::new(
-            scene,
-            TilePath::default(),
-            Ancestors::default(),
-            UNBOUNDED,
-            loader,
-        )
+    pub(super) fn root(content: Arc<TileContent>) -> Self {
+        Self {
+            path: TilePath::default(),
+            file: PathBuf::new(),
+            ancestors: Ancestors::default(),
+            lacks_moving_files: false,
+            state: TileState::new(content, None, UNBOUNDED).into(),
+        }
     }
 
     /// Loads one of this tile's children. If that fails, gives a warning and returns `None`.
     pub(super) fn load_child(
         &self,
         tile_ref: &TileRef,
-        reference: &ExternalRef,
+        external: NodeRef<'_>,
+        moment: Option<Moment>,
         loader: &FileLoader,
     ) -> Option<Self> {
-        let ancestors = loader.checked_ancestors(&self.ancestors, reference)?;
-        if !loader.try_add_instance(reference, &tile_ref.path) {
+        // An external node that came from an embedded file has ancestors of its own.
+        let referrer_ancestors = external.data().unwrap_or(&self.ancestors);
+        let reference = ExternalRef::from_node(external)?;
+        let ancestors = loader.checked_ancestors(referrer_ancestors, &reference)?;
+        if !loader.try_add_instance(&reference, &tile_ref.path) {
             return None;
         }
-        let mut scene = loader.read(reference)?;
+        let mut scene = loader.read(&reference)?;
 
         // Put the instance's world matrix above the file's root.
         let file_root = scene.root();
-        let to_world = Transform::new(tile_ref.matrix).with_frame(ReferenceFrame::Absolute);
-        let new_root = scene.insert(to_world);
+        let new_root = scene.insert(to_world(tile_ref));
         scene
             .link(new_root, file_root)
             .and_then(|()| scene.set_root(new_root))
             .expect("a transform accepts any child");
 
-        let region = BoundingBox {
-            min: self.region.min.sup(&tile_ref.region.min),
-            max: self.region.max.inf(&tile_ref.region.max),
-        };
-        let child = Self::new(scene, tile_ref.path.clone(), ancestors, region, loader);
-        if child.exceeds_region() {
+        prepare(&mut scene, &ancestors, loader);
+        let has_moving_files = scene.root_node().descendants().any(has_moving_placeholder);
+        if let Some(Moment { time, .. }) = moment {
+            loader.pose(&mut scene, time);
+            if has_moving_files {
+                embed_moving_files(&mut scene, &ancestors, loader, &mut 0);
+            }
+        }
+
+        let content = TileContent::new(scene, &tile_ref.path);
+        let region = self.region_of_child(tile_ref);
+        if exceeds_region(&content, region) {
             let message = "it extends beyond its declared bound, so queries may miss parts of it";
             loader.warn([Warning::new(&reference.file, Place::File, message)]);
         }
-        Some(child)
+        Some(Self {
+            path: tile_ref.path.clone(),
+            file: linked_file(external)?.into(),
+            ancestors,
+            lacks_moving_files: has_moving_files && moment.is_none(),
+            state: TileState::new(content.into(), moment, region).into(),
+        })
+    }
+
+    /// Poses a cached child tile for `moment`, and moves it to where `tile_ref` now is. Returns
+    /// `false` if the child must be loaded again instead.
+    pub(super) fn pose_child(
+        &self,
+        child: &Self,
+        tile_ref: &TileRef,
+        external: NodeRef<'_>,
+        moment: Moment,
+        loader: &FileLoader,
+    ) -> bool {
+        // A callback may have put a link to another file at the child's path.
+        if child.lacks_moving_files || linked_file(external) != Some(child.file.as_path()) {
+            return false;
+        }
+        let region = self.region_of_child(tile_ref);
+        let mut state = lock(&child.state);
+        if state.moment.replace(moment) == Some(moment) {
+            return true;
+        }
+        state.region = region;
+
+        let content = Arc::get_mut(&mut state.content)
+            .expect("no query takes a tile's content before the tile is posed");
+        loader.pose(&mut content.scene, moment.time);
+        if move_root(&mut content.scene, to_world(tile_ref)) {
+            content.scan(&child.path);
+        } else {
+            content.scan_moving_part(&child.path);
+        }
+        true
     }
 
     pub(super) fn content(&self) -> Arc<TileContent> {
-        lock(&self.content).clone()
+        lock(&self.state).content.clone()
     }
 
     /// Updates the tile after some of its linked files could not be read, and returns the new
@@ -115,114 +163,69 @@ impl Tile {
             remove_placeholder(&mut scene, external);
         }
         let new_content = Arc::new(TileContent::new(scene, &self.path));
-        *lock(&self.content) = new_content.clone();
+        let mut state = lock(&self.state);
+        state.content = new_content.clone();
+        state.failed_externals.extend(failed_externals);
         new_content
     }
 
-    fn new(
-        mut scene: Scene,
-        path: TilePath,
-        ancestors: Ancestors,
-        region: BoundingBox,
-        loader: &FileLoader,
-    ) -> Self {
-        load_unpaged_files(&mut scene, loader);
-        add_placeholders(&mut scene, &ancestors, loader);
-        remove_materials(&mut scene);
+    /// Drops the tile, and returns the external nodes for which it fell back to coarser levels.
+    pub(super) fn into_failed_externals(self) -> Vec<NodeId> {
+        std::mem::take(&mut lock(&self.state).failed_externals)
+    }
+
+    fn region_of_child(&self, tile_ref: &TileRef) -> BoundingBox {
+        let region = lock(&self.state).region;
+        BoundingBox {
+            min: region.min.sup(&tile_ref.region.min),
+            max: region.max.inf(&tile_ref.region.max),
+        }
+    }
+}
+
+impl TileState {
+    fn new(content: Arc<TileContent>, moment: Option<Moment>, region: BoundingBox) -> Self {
         Self {
-            content: Mutex::new(TileContent::new(scene, &path).into()),
-            path,
-            ancestors,
+            content,
+            failed_externals: Vec::new(),
+            moment,
             region,
         }
     }
+}
 
-    /// Returns whether any of the tile's triangles extends outside `region`.
-    fn exceeds_region(&self) -> bool {
-        let is_outside =
-            |bounds: BoundingBox| !(self.region.min <= bounds.min && bounds.max <= self.region.max);
-        let content = self.content();
-        if !content.own_bounds.is_some_and(is_outside) {
-            return false;
-        }
-        // The world AABB of a rotated mesh is too large, so check the triangles' exact bounds.
-        let mut statistics = Statistics::new(Traversal::default());
-        content.scene.accept(&mut statistics);
-        statistics.triangle_bounds().is_some_and(is_outside)
+/// Returns the transform that is the root of a child tile's scene.
+fn to_world(tile_ref: &TileRef) -> Transform {
+    Transform::new(tile_ref.matrix).with_frame(ReferenceFrame::Absolute)
+}
+
+/// Replaces the root of a child tile's scene, and returns whether that is a change.
+fn move_root(scene: &mut Scene, to_world: Transform) -> bool {
+    let has_moved = scene.root_node().transform() != Some(&to_world);
+    if has_moved {
+        let root = scene.node_mut(scene.root());
+        *root
+            .and_then(|root| root.transform_mut())
+            .expect("a child tile's root is a transform") = to_world;
+    }
+    has_moved
+}
+
+fn linked_file(node: NodeRef<'_>) -> Option<&Path> {
+    match node.kind() {
+        NodeKind::External(external) => Some(external.file()),
+        _ => None,
     }
 }
 
-impl TileContent {
-    fn new(scene: Scene, path: &TilePath) -> Self {
-        let scan = TileScan::new(
-            &Query::new(&scene),
-            Traversal::default(),
-            path,
-            has_placeholder,
-        );
-        Self {
-            scene,
-            children: TileBvh::new(scan.tile_refs),
-            own_bounds: scan.own_bounds,
-        }
+/// Returns whether any of a tile's triangles extends outside `region`.
+fn exceeds_region(content: &TileContent, region: BoundingBox) -> bool {
+    let is_outside = |bounds: BoundingBox| !(region.min <= bounds.min && bounds.max <= region.max);
+    if !content.own_bounds.is_some_and(is_outside) {
+        return false;
     }
-}
-
-/// Finds the linked files that should not be paged as tiles, and loads them directly into `scene`.
-///
-/// A file is not paged if it has more than [`MAX_PAGED_INSTANCES`] instances. Nor is it paged if it
-/// is below an auto-transform, because its world matrix then depends on the camera.
-fn load_unpaged_files(scene: &mut Scene, loader: &FileLoader) {
-    // Count each file's instances. A file below an auto-transform counts as over the limit.
-    let mut externals: Vec<(NodeRef<'_>, ExternalRef)> = ExternalRef::unloaded_in(scene).collect();
-    let mut instance_counts: HashMap<PathBuf, usize> = HashMap::new();
-    for (node, reference) in &externals {
-        let count = if node.ancestors().any(is_auto_transform) {
-            MAX_PAGED_INSTANCES + 1
-        } else {
-            node.paths().take(MAX_PAGED_INSTANCES + 1).count()
-        };
-        *instance_counts.entry(reference.file.clone()).or_default() += count;
-    }
-    externals.retain(|(_, reference)| instance_counts[&reference.file] > MAX_PAGED_INSTANCES);
-    let Some((_, first)) = externals.first() else {
-        return;
-    };
-
-    // Load the files into a copy of the scene.
-    let mut import = Import::new(first.referrer(), first.folders.clone());
-    import.external_refs = externals
-        .into_iter()
-        .map(|(node, reference)| (node.id(), reference))
-        .collect();
-    import.scene = scene.clone();
-    import.load_externals(scene.root(), Externals::All);
-    loader.warn(mem::take(&mut import.warnings));
-
-    // Loading the files may have given the copy too many node paths. If so, discard the copy, and
-    // let the files be paged after all. Paging has its own limit on the number of instances.
-    if count_paths(&import.scene, Traversal::every_node()) <= limits::MAX_NODE_PATHS {
-        *scene = import.scene;
-    }
-}
-
-fn is_auto_transform(node: NodeRef<'_>) -> bool {
-    matches!(node.kind(), NodeKind::Transform(transform) if transform.auto().is_some())
-}
-
-/// Removes every material. Queries need no textures, and textures take up most of the memory of a
-/// photogrammetry model.
-fn remove_materials(scene: &mut Scene) {
-    let ids: Vec<NodeId> = scene
-        .root_node()
-        .descendants()
-        .filter(|node| node.material().is_some())
-        .map(|node| node.id())
-        .collect();
-    for id in ids {
-        let mut node = scene
-            .node_mut(id)
-            .expect("the node was just found in this scene");
-        node.set_material(None);
-    }
+    // The world AABB of a rotated mesh is too large, so check the triangles' exact bounds.
+    let mut statistics = Statistics::new(Traversal::default());
+    content.scene.accept(&mut statistics);
+    statistics.triangle_bounds().is_some_and(is_outside)
 }

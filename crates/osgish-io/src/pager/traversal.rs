@@ -12,12 +12,12 @@ use std::sync::{Arc, Mutex};
 use osgish_core::{BoundingBox, BoundingSphere, NodeId};
 use osgish_intersect::Query;
 use osgish_intersect::internal::tiles::{
-    BYTES_PER_QUERY, Inliers, QueryBatch, Schedule, TilePath, TileRef, TileSource,
+    BYTES_PER_QUERY, Inliers, QueryBatch, Schedule, TileBvh, TilePath, TileRef, TileSource,
 };
 
-use super::tile::{Tile, TileContent};
+use super::content::TileContent;
+use super::tile::Tile;
 use super::{Pager, lock};
-use crate::import::external_ref::ExternalRef;
 
 /// A private wrapper that implements [`TileSource`] for a pager, so that the trait stays out of the
 /// public API.
@@ -29,15 +29,15 @@ impl TileSource for PagedTiles<'_> {
     }
 
     fn bounding_sphere(&self) -> Option<BoundingSphere> {
-        self.0.sphere
+        self.0.sphere()
     }
 
     fn bounding_box(&self) -> Option<BoundingBox> {
-        self.0.bounds
+        self.0.bounds().aabb
     }
 
     fn inliers(&self) -> Option<Inliers> {
-        self.0.inliers
+        self.0.bounds().inliers
     }
 
     fn memory_budget(&self) -> Option<usize> {
@@ -92,6 +92,27 @@ impl Pager {
             traversal.visit_tile(&self.root_tile, &all_queries, 1.0);
         });
     }
+
+    /// Runs one query against the root tile's still children and their descendants.
+    pub(super) fn run_on_still_files(&self, query: &dyn QueryBatch) {
+        let traversal = TileTraversal {
+            pager: self,
+            batch: query,
+            schedule: Schedule::Sequential,
+            loaded_bytes: AtomicUsize::default(),
+            max_cached_bytes: usize::MAX,
+        };
+        let content = self.root_tile.content();
+        let children = [&content.still_children];
+        traversal.visit_children(
+            &self.root_tile,
+            &content,
+            &children,
+            &HashSet::new(),
+            &[0],
+            1.0,
+        );
+    }
 }
 
 impl TileTraversal<'_> {
@@ -101,17 +122,21 @@ impl TileTraversal<'_> {
     /// load, the tile falls back on a coarser level of detail.
     fn visit_tile(&self, tile: &Tile, queries: &[u32], progress: f64) {
         let mut content = tile.content();
-        let has_children = content.children.bounds().is_some();
+        let has_children = content.children().next().is_some();
         let child_progress = if has_children { progress } else { 0.0 };
 
         // Visit the children. A coarser level can be a linked file too, and can fail in its turn,
         // so repeat until no child fails.
         let mut visited = HashSet::new();
-        let mut failed = self.visit_children(tile, &content, &visited, queries, child_progress);
+        let visit_children = |content: &TileContent, visited: &HashSet<TilePath>, progress| {
+            let children = [&content.still_children, &content.moving_children];
+            self.visit_children(tile, content, &children, visited, queries, progress)
+        };
+        let mut failed = visit_children(&content, &visited, child_progress);
         while !failed.is_empty() {
-            visited.extend(content.children.iter().map(|child| child.path.clone()));
+            visited.extend(content.children().map(|child| child.path.clone()));
             content = tile.fall_back_to_coarser_levels(&content, &failed);
-            failed = self.visit_children(tile, &content, &visited, queries, 0.0);
+            failed = visit_children(&content, &visited, 0.0);
         }
 
         // Query the tile's own geometry.
@@ -139,18 +164,24 @@ impl TileTraversal<'_> {
         }
     }
 
-    /// Visits each child tile that a query touches, unless its path is in `visited`.
+    /// Visits each of the `children` that a query touches, unless its path is in `visited`.
     ///
     /// Returns the external nodes whose files failed to load.
     fn visit_children(
         &self,
         tile: &Tile,
         content: &TileContent,
+        children: &[&TileBvh],
         visited: &HashSet<TilePath>,
         queries: &[u32],
         progress: f64,
     ) -> Vec<NodeId> {
-        let Pager { loader, cache, .. } = self.pager;
+        let Pager {
+            loader,
+            cache,
+            moment,
+            ..
+        } = self.pager;
         let failed = Mutex::new(Vec::new());
         let current_schedule = || match self.schedule {
             Schedule::Parallel if !cache.is_over_budget() => Schedule::Parallel,
@@ -176,13 +207,15 @@ impl TileTraversal<'_> {
                 .node(tile_ref.node)
                 .expect("a tile reference names a node in its parent tile's scene");
             if !external.is_unloaded() {
-                if let Some(child) = cache.get(&tile_ref.path) {
+                if let Some(child) = cache.get(&tile_ref.path)
+                    && moment.is_none_or(|moment| {
+                        tile.pose_child(&child, tile_ref, external, moment, loader)
+                    })
+                {
                     self.visit_tile(&child, queries, progress);
                     return;
                 }
-                let child = ExternalRef::from_node(external)
-                    .and_then(|reference| tile.load_child(tile_ref, &reference, loader));
-                if let Some(child) = child {
+                if let Some(child) = tile.load_child(tile_ref, external, *moment, loader) {
                     self.visit_new_tile(&child.into(), queries, progress);
                     return;
                 }
@@ -192,13 +225,18 @@ impl TileTraversal<'_> {
             self.batch.report_progress(progress);
         };
 
-        content.children.traverse(
-            self.batch,
-            queries,
-            progress,
-            &current_schedule,
-            &visit_child,
-        );
+        // An empty BVH gets no share of the progress.
+        let children = children.iter().filter(|bvh| bvh.bounds().is_some());
+        let progress = progress / children.clone().count() as f64;
+        for bvh in children {
+            bvh.traverse(
+                self.batch,
+                queries,
+                progress,
+                &current_schedule,
+                &visit_child,
+            );
+        }
         std::mem::take(&mut lock(&failed))
     }
 }

@@ -3,6 +3,9 @@
 mod bad_files;
 mod follow;
 mod full_load;
+mod metadata;
+mod motion;
+mod riding;
 
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
