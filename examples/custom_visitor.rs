@@ -53,7 +53,7 @@ impl VisitorMut for RaiseTowers {
         if node.name() == Some("tower")
             && let Some(geometry) = node.geometry()
         {
-            // A geometry is immutable, so make a changed copy and replace the original.
+            // Other holders of the original geometry do not see the changed copy.
             let taller = geometry.map_vertices(raise_unless_in_base)?;
             visit.node_mut()?.set_geometry(taller)?;
         }

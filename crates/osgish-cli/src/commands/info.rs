@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Write};
 use std::io::{BufWriter, Write as _};
 
 use clap::Args;
-use osgish::io::Warning;
+use osgish::io::{Pager, Warning};
 use osgish::{
-    BoundingBox, BoundingSphere, CoordinateSystem, LocalUp, Point3, Statistics, Traversal,
+    BoundingBox, BoundingSphere, CoordinateSystem, LocalUp, Metadata, Point3, Statistics, Traversal,
 };
 use osgish_core::internal::escape_control;
 use osgish_io::internal::value_to_json;
@@ -40,6 +40,7 @@ impl Info {
         let mut output = Output::create(self.common.output())?;
         let world = files.open(LocalUp::Scene)?;
         let totals = self.totals(&world);
+        let values = self.json.then(|| metadata_to_json(&world));
         let paging_warnings = world.print_new_warnings();
         let warnings: Vec<_> = world
             .warnings
@@ -49,8 +50,8 @@ impl Info {
             .collect();
         let system = world.scene().root_node().coordinate_system();
 
-        if self.json {
-            return output.finish_with(totals.to_json(system, metadata_to_json(&world), &warnings));
+        if let Some(values) = values {
+            return output.finish_with(totals.to_json(system, values, &warnings));
         }
         match world.pager() {
             Some(pager) => print_tree(pager.tree(), &mut output),
@@ -162,21 +163,20 @@ impl Totals {
 
 /// Returns a JSON object for each node that has descriptions or values, depth first.
 fn metadata_to_json(world: &World) -> Vec<serde_json::Value> {
-    let mut objects = Vec::new();
-    world.scene().visit(Traversal::every_node(), |visit| {
-        let metadata = visit.node().metadata();
-        if !metadata.is_empty() {
-            let values = metadata.values();
-            let values = values.map(|(name, value)| (name.to_owned(), value_to_json(value)));
-            objects.push(json!({
-                "path": visit.path().display(world.scene()).to_string(),
-                "descriptions": Vec::from_iter(metadata.descriptions()),
-                "values": serde_json::Map::from_iter(values),
-            }));
-        }
-        osgish::Flow::Continue
-    });
-    objects
+    let listing = match world.pager() {
+        Some(pager) => pager.metadata(),
+        None => Pager::metadata_of(world.scene()),
+    };
+    let to_json = |(path, metadata): (String, Metadata)| {
+        let values = metadata.values();
+        let values = values.map(|(name, value)| (name.to_owned(), value_to_json(value)));
+        json!({
+            "path": path,
+            "descriptions": Vec::from_iter(metadata.descriptions()),
+            "values": serde_json::Map::from_iter(values),
+        })
+    };
+    listing.into_iter().map(to_json).collect()
 }
 
 /// Describes a coordinate system in three lines: its definition, its origin and its scale. The
