@@ -29,7 +29,17 @@ impl Mesh {
     /// Primitives that use an invalid index or vertex are skipped with a warning. An array of
     /// normals, UVs or colours is skipped with a warning if it is too short, or has a value that is
     /// not finite.
-    pub(crate) fn build(mut self, place: &Place, import: &mut Import) -> Result<Geometry> {
+    pub(crate) fn build(self, place: &Place, import: &mut Import) -> Result<Geometry> {
+        Ok(self.build_with_subset(place, import)?.0)
+    }
+
+    /// Builds the geometry as [`build`](Self::build) does. If only some of the vertices are kept,
+    /// also returns the original index of each.
+    pub(crate) fn build_with_subset(
+        mut self,
+        place: &Place,
+        import: &mut Import,
+    ) -> Result<(Geometry, Option<Vec<u32>>)> {
         // Choose the vertices to keep: all of them, unless the primitives use only a few.
         let subset = self.primitives.renumber_if_sparse(self.vertices.len());
         let vertex_count = subset.as_ref().map_or(self.vertices.len(), Vec::len);
@@ -79,7 +89,7 @@ impl Mesh {
 
         let builder = builder.with_shared_attributes(attributes);
         let geometry = self.primitives.add_to(builder).build();
-        geometry.map_err(|error| place.malformed(error))
+        Ok((geometry.map_err(|error| place.malformed(error))?, subset))
     }
 
     /// Returns a geometry builder with a copy of the kept vertices' positions, and removes the
