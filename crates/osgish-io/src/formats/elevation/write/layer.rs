@@ -25,12 +25,8 @@ pub(super) struct ViewshedLayer<'a> {
 
 impl<'a> ViewshedLayer<'a> {
     pub(super) fn new(viewshed: &'a Viewshed, scene: &'a Scene) -> Self {
-        // The scene has a CRS only if it has exactly one top-level coordinate system.
         let undefined_system = CoordinateSystem::new();
-        let system = match top_coordinate_systems(scene)[..] {
-            [system] => system,
-            _ => &undefined_system,
-        };
+        let system = source_system(viewshed, scene).unwrap_or(&undefined_system);
         let mut raster = viewshed.raster().clone();
         if viewshed.coordinates() == Coordinates::Scene {
             raster = raster.transformed(system.origin().xy(), system.scale().xy());
@@ -56,6 +52,20 @@ impl<'a> ViewshedLayer<'a> {
     pub(super) fn is_rotated(&self) -> bool {
         let steps = self.raster.steps();
         steps.m12 != 0.0 || steps.m21 != 0.0
+    }
+}
+
+/// Returns the coordinate system that a viewshed's positions refer to: the globe's for longitudes
+/// and latitudes, and otherwise the scene's top-level system, if it has exactly one.
+pub(super) fn source_system<'a>(
+    viewshed: &Viewshed,
+    scene: &'a Scene,
+) -> Option<&'a CoordinateSystem> {
+    let globe = scene.globe().filter(|_| viewshed.is_lonlat());
+    let globe_system = globe.and_then(|globe| scene.node(globe.node()).ok()?.coordinate_system());
+    match (globe_system, &top_coordinate_systems(scene)[..]) {
+        (Some(system), _) | (None, &[system]) => Some(system),
+        _ => None,
     }
 }
 

@@ -11,10 +11,9 @@ use std::path::Path;
 use std::ptr;
 
 use osgish_core::Scene;
-use osgish_core::internal::top_coordinate_systems;
 use osgish_intersect::terrain::Viewshed;
 
-use layer::ViewshedLayer;
+use layer::{ViewshedLayer, source_system};
 
 use crate::export::{Export, export_file, outside_source};
 use crate::files::lowercase_extension;
@@ -71,7 +70,7 @@ pub fn write_viewshed(
         let mut layer = ViewshedLayer::new(viewshed, scene);
         // The coordinate system's definition is text that is copied into the output. Omit it if it
         // came from a file outside the scene's folder, because that file could be private.
-        if let Some(outside_file) = outside_crs_source(scene) {
+        if let Some(outside_file) = outside_crs_source(viewshed, scene) {
             export.warn(outside_file.to_string());
             layer.crs = None;
             layer.source_geokeys = None;
@@ -84,13 +83,11 @@ pub fn write_viewshed(
 
 /// Returns the file that the scene's coordinate system may have come from, if that file is outside
 /// the scene's folder.
-fn outside_crs_source(scene: &Scene) -> Option<&OutsideFile> {
-    let [top_system] = top_coordinate_systems(scene)[..] else {
-        return None;
-    };
+fn outside_crs_source<'a>(viewshed: &Viewshed, scene: &'a Scene) -> Option<&'a OutsideFile> {
+    let source = source_system(viewshed, scene)?;
     let node = scene.root_node().descendants().find(|node| {
         node.coordinate_system()
-            .is_some_and(|system| ptr::eq(system, top_system))
+            .is_some_and(|system| ptr::eq(system, source))
     })?;
     outside_source(node)
 }

@@ -7,6 +7,10 @@ use super::output_stream::{Serialize, to_f32};
 use super::plan::NamedChannel;
 use crate::formats::osg::stream::Bracket::Block;
 
+/// The relative amount by which a step comes early in a text file. OSG's parser can read a number
+/// several units in the last place too high, which would undo a smaller shift.
+const TEXT_STEP_LEAD: f64 = 1e-14;
+
 impl Writer<'_> {
     pub(super) fn write_channel(&mut self, channel: &NamedChannel) {
         match &channel.curve {
@@ -48,9 +52,16 @@ impl Writer<'_> {
 
         let mut controls = keys.controls();
         for (index, (mut time, value)) in keys.keys().enumerate() {
-            // OSG holds a step up to and including the next key's time, unless that key is the last.
+            // OSG holds a step up to and including the next key's time, unless it is the last key.
             if keys.interpolation() == Interpolation::Step && (1..count - 1).contains(&index) {
-                time = time.next_down().max(keys.start_time());
+                let lead = if stream.is_binary() {
+                    0.0
+                } else {
+                    TEXT_STEP_LEAD
+                };
+                time = (time - lead * time.abs())
+                    .next_down()
+                    .max(keys.start_time());
             }
             stream
                 .new_line()

@@ -5,12 +5,15 @@ use std::convert::identity;
 use nalgebra::Matrix4;
 use osgish_core::{Animator, ChannelTarget, Clip, Curve, Interpolation, LoopMode, NodeRef};
 
-use super::keys::{crop, resample, steps_to_linear, time_range};
+use super::keys::{crop, ends_with_jump, resample, steps_to_linear, time_range};
 use super::stacks::Stack;
 use super::{Callback, Planner, Role, Wrapper};
 
 /// The duration in seconds of an animation whose speed is 0.
 const ENDLESS_DURATION: f64 = 1e30;
+
+/// A relative difference that rounding to `f32` cannot bridge.
+const F32_NOISE: f64 = 1e-6;
 
 /// An `osgAnimation::Animation`.
 pub(crate) struct Animation {
@@ -101,6 +104,9 @@ impl<'a> Planner<'a> {
                         }
                     }
                     ChannelTarget::MorphWeight(index) => {
+                        if let Some(rest) = animator.rest_weight(node, index) {
+                            self.rest_weights.entry((node.id(), index)).or_insert(rest);
+                        }
                         let tracks = self.weight_tracks.entry(node.id()).or_default();
                         tracks.push(track(index));
                     }
@@ -203,12 +209,22 @@ impl Animation {
             self.loop_mode = Some(LoopMode::Loop);
         }
 
+        // OSG measures that time in `f32`, so it could stop just short of a step at the very end.
+        let jumps_at_end = |channel: &NamedChannel| {
+            let is_near_end = (channel.curve.end_time() / self.end_time - 1.0).abs() < F32_NOISE;
+            is_near_end && ends_with_jump(&channel.curve)
+        };
+        if self.loop_mode.is_none() && self.channels.iter().any(jumps_at_end) {
+            self.end_time *= 1.0 + F32_NOISE;
+        }
+
         // OSG loads the channels one by one, and discards the stored duration if those loaded so
         // far happen to last that long.
         let mut range = (f64::INFINITY, f64::NEG_INFINITY);
         let mut loses_duration = false;
         for channel in &self.channels {
-            loses_duration |= self.speed != 1.0 && range.1 - range.0 == self.duration();
+            let is_as_long = ((range.1 - range.0) / self.duration() - 1.0).abs() < F32_NOISE;
+            loses_duration |= self.speed != 1.0 && is_as_long;
             let (start, end) = time_range(&channel.curve);
             range = (range.0.min(start), range.1.max(end));
         }

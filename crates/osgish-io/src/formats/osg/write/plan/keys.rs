@@ -94,6 +94,26 @@ pub(super) fn time_range(curve: &Curve) -> (f64, f64) {
     (start_time, curve.end_time())
 }
 
+/// Returns whether a curve's value jumps at its last keyframe.
+pub(super) fn ends_with_jump(curve: &Curve) -> bool {
+    fn jumps<T: Animatable>(keys: &Keyframes<T>) -> bool {
+        let mut backward = keys.keys().rev();
+        let (Some((end_time, end)), Some((time, value))) = (backward.next(), backward.next())
+        else {
+            return false;
+        };
+        let is_sudden = keys.interpolation() == Interpolation::Step || time >= end_time.next_down();
+        is_sudden && value.to_control() != end.to_control()
+    }
+    match curve {
+        Curve::Scalar(keys) => jumps(keys),
+        Curve::Vector(keys) => jumps(keys),
+        Curve::Rotation(keys) => jumps(keys),
+        Curve::Matrix(keys) => jumps(keys),
+        _ => false,
+    }
+}
+
 /// Returns a curve whose keyframes run from 0 to `end_time`, and that has the same values there.
 pub(super) fn crop(curve: &Curve, end_time: f64) -> Option<Curve> {
     Some(match curve {

@@ -117,6 +117,7 @@ impl Plan {
             paths: HashMap::new(),
             stacks: HashMap::new(),
             weight_tracks: HashMap::new(),
+            rest_weights: HashMap::new(),
             manager_hosts: Vec::new(),
         };
         planner.collect_paths();
@@ -164,6 +165,8 @@ struct Planner<'a> {
     stacks: HashMap<NodeId, Stack>,
     /// The channels that drive each drawable's morph weights.
     weight_tracks: HashMap<NodeId, Vec<Track>>,
+    /// The rest value of each driven morph weight, by drawable and target.
+    rest_weights: HashMap<(NodeId, usize), f64>,
     /// For each manager, the lowest node that is at or above its animator and all that it drives.
     manager_hosts: Vec<NodeRef<'a>>,
 }

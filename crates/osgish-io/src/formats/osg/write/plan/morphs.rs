@@ -60,7 +60,8 @@ impl Planner<'_> {
         let mut signed_tracks = Vec::new();
         for (is_negated, sign) in [(false, 1.0), (true, -1.0)] {
             for (index, tracks) in tracks_by_target.iter().enumerate() {
-                let rest = morph.weight(index).unwrap_or_default();
+                let driven_rest = self.rest_weights.get(&(node.id(), index)).copied();
+                let rest = driven_rest.or(morph.weight(index)).unwrap_or_default();
                 if is_negated && rest >= 0.0 && !tracks.iter().any(|(_, keys)| has_negative(keys)) {
                     continue;
                 }
