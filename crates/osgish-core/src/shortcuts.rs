@@ -64,7 +64,7 @@ impl Scene {
     /// Copies a node and all its descendants. The copy of the given node has no parent.
     ///
     /// A node that has several parents within the subgraph is copied once, and its copy is shared
-    /// in the same way. Geometries are immutable, so the copies share them with the originals.
+    /// in the same way. Geometries are copy-on-write, so copies share them with the originals.
     ///
     /// # Errors
     /// Fails if the node is not in the scene.

@@ -166,7 +166,7 @@ impl<'a> NodeMut<'a> {
     #[inline]
     pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
         let Self { scene, id } = self;
-        let kind = scene.expect_node(id).kind();
+        let kind = &scene.slots[id.key].node.kind;
         let Some(settings) = K::from_kind(kind) else {
             return Err(SceneError::WrongKind {
                 id,
