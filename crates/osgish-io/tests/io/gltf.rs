@@ -1,12 +1,15 @@
 //! Tests of reading `.gltf` and `.glb` files: their buffers, JSON and nodes.
 //!
-//! The submodules test vertex data, materials and the GLB writer. `surfaces_at` casts a ray down,
-//! and describes each hit as `node/path@height`.
+//! The submodules test vertex data, materials, motion, extras and the GLB writer. `surfaces_at`
+//! casts a ray down, and describes each hit as `node/path@height`.
 
 mod builder;
+mod extras;
 mod materials;
+mod motion;
 mod vertex_data;
 mod write;
+mod write_motion;
 
 use std::fs;
 
@@ -31,6 +34,8 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ),
         ("draco.gltf", to_bytes(vertex_data::draco())),
         ("painted.gltf", to_bytes(materials::three_materials())),
+        ("animated.gltf", to_bytes(motion::figure())),
+        ("annotated.gltf", to_bytes(extras::annotated())),
     ]
 }
 

@@ -1,11 +1,13 @@
 //! Converts between a node's metadata and glTF's `extras`.
 
 use nalgebra::{Matrix4, Vector2, Vector3, Vector4};
-use osgish_core::{Metadata, Node, Value};
-use serde_json::Value as Json;
+use osgish_core::{Metadata, Node, NodeMask, NodeRef, Value};
+use serde_json::{Map, Value as Json};
+
+use crate::export::Export;
 
 /// The key under which osgish stores the node mask.
-pub(super) const MASK_KEY: &str = "nodeMask";
+const MASK_KEY: &str = "nodeMask";
 
 /// The key under which osgish stores the descriptions.
 const DESCRIPTIONS_KEY: &str = "descriptions";
@@ -16,6 +18,24 @@ const BARE_VALUE_NAME: &str = "extras";
 /// An `f64` represents every integer up to this value exactly.
 pub(super) const MAX_EXACT_INTEGER: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
+/// The kind of glTF object that a node's `extras` came from. The reader keeps this in the node's
+/// typed user data, so that the writer can put them back in the same place.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ExtrasOwner {
+    Mesh,
+    Scene,
+}
+
+impl ExtrasOwner {
+    /// Gives `extras` to the node that was made for an object of this kind.
+    pub(super) fn apply(self, node: Node, extras: &Json) -> Node {
+        match extras {
+            Json::Null => node,
+            _ => with_extras(node, extras).with_data(self),
+        }
+    }
+}
+
 /// Gives a node the mask, descriptions and values in `extras`.
 pub(super) fn with_extras(mut node: Node, extras: &Json) -> Node {
     let mut metadata = Metadata::default();
@@ -24,7 +44,7 @@ pub(super) fn with_extras(mut node: Node, extras: &Json) -> Node {
         Json::Object(members) => {
             for (name, member) in members {
                 if name == MASK_KEY
-                    && let Some(mask) = as_integer(member).and_then(|n| u32::try_from(n).ok())
+                    && let Some(mask) = as_mask(member)
                 {
                     node = node.with_mask(mask);
                 } else if name == DESCRIPTIONS_KEY
@@ -73,9 +93,38 @@ fn as_exact_f64(json: &Json) -> Option<f64> {
         .filter(|number| json.is_f64() || number.abs() < MAX_EXACT_INTEGER)
 }
 
-/// Returns a whole number, even if it is written with a decimal point.
-fn as_integer(json: &Json) -> Option<i64> {
-    number_to_json(json.as_f64()?).as_i64()
+/// Returns a number that is a valid mask, even if it is written with a decimal point.
+fn as_mask(json: &Json) -> Option<u32> {
+    number_to_json(json.as_f64()?).as_u64()?.try_into().ok()
+}
+
+/// Returns the `extras` that hold a node's mask, descriptions and values, if it has any.
+pub(super) fn extras_of(node: NodeRef<'_>, export: &mut Export) -> Option<Json> {
+    let metadata = node.metadata();
+    let mut members = Map::new();
+    if node.mask() != NodeMask::ALL {
+        members.insert(MASK_KEY.into(), node.mask().bits().into());
+    }
+    if metadata.descriptions().len() > 0 {
+        members.insert(DESCRIPTIONS_KEY.into(), metadata.descriptions().collect());
+    }
+    for (name, value) in metadata.values() {
+        let json = value_to_json(value);
+        if members.contains_key(name) || (name == MASK_KEY && as_mask(&json).is_some()) {
+            export.warn(format!(
+                "a value called {name} is left out, because that key has another meaning"
+            ));
+        } else {
+            members.insert(name.into(), json);
+        }
+    }
+
+    match members.get(BARE_VALUE_NAME) {
+        Some(bare) if members.len() == 1 && !bare.is_object() && !bare.is_null() => {
+            members.remove(BARE_VALUE_NAME)
+        }
+        _ => (!members.is_empty()).then_some(Json::Object(members)),
+    }
 }
 
 /// Returns the JSON form of a named value.

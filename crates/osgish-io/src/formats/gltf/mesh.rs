@@ -10,7 +10,7 @@ use osgish_core::{Drawable, Geode, Material, Node, NodeId};
 
 use super::animation::NodeIds;
 use super::document::get_item;
-use super::extras::with_extras;
+use super::extras::ExtrasOwner;
 use super::morph::with_weights;
 use super::skin::{ELEMENTS_PER_JOINT, Influences};
 use super::{ELEMENTS_PER_NODE, Reader};
@@ -73,11 +73,13 @@ impl Reader<'_> {
 
         let mut morphed = Vec::new();
         for (index, part) in template.parts.iter().enumerate() {
-            // Each drawable will hold its own pose.
+            // Each drawable will hold its own pose and BVH.
             let skin = skins.get(index).and_then(Option::as_ref);
             let joint_count = skin.map_or(0, |skin| skin.joints().len());
             let target_count = part.drawable.morph().map_or(0, |own| own.targets().len());
-            let pose_size = part.influences.vertices.len() + joint_count * ELEMENTS_PER_JOINT;
+            let geometry = part.drawable.base_geometry();
+            let mesh_size = geometry.vertices().len() + geometry.triangles().len();
+            let pose_size = mesh_size + joint_count * ELEMENTS_PER_JOINT;
             self.import
                 .charge_elements(&place, ELEMENTS_PER_NODE + target_count + pose_size)?;
 
@@ -113,7 +115,8 @@ impl Reader<'_> {
             parts.push(part);
         }
 
-        let geode = with_extras(Node::new(Geode::new()).with_name(&mesh.name), &mesh.extras);
+        let geode = Node::new(Geode::new()).with_name(&mesh.name);
+        let geode = ExtrasOwner::Mesh.apply(geode, &mesh.extras);
         let template = Rc::new(MeshTemplate { geode, parts });
         self.cache.meshes.insert(index, template.clone());
         Ok(template)

@@ -9,7 +9,7 @@ use osgish_core::{Group, Node, NodeId, NodeKind, NodeMask, PositionAttitude, Tra
 use super::Reader;
 use super::animation::{NodeIds, UnboundClip};
 use super::document::{self, Document, TargetPath, get_item};
-use super::extras::with_extras;
+use super::extras::{ExtrasOwner, with_extras};
 use crate::error::Result;
 use crate::import::{Y_UP_TO_Z_UP, rotation_from_xyzw};
 use crate::{Place, UpAxis};
@@ -142,7 +142,7 @@ impl Reader<'_> {
             return Ok((root, roots.collect()));
         }
         let (scene, _) = get_item(&document.scenes, "scenes", document.scene.unwrap_or(0))?;
-        let root = with_extras(root.with_name(&scene.name), &scene.extras);
+        let root = ExtrasOwner::Scene.apply(root.with_name(&scene.name), &scene.extras);
         Ok((root, scene.nodes.clone()))
     }
 

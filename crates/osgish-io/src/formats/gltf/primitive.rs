@@ -89,7 +89,6 @@ impl Reader<'_> {
         let sets = self.skip_if_damaged("a primitive's skin", sets)?;
 
         let mut mesh = Mesh::default();
-        let mut used_indices = Indices::default();
         if let Some(positions) = positions.transpose()? {
             let (mode, indices) = match draco {
                 Some(draco) => (PrimitiveMode::Triangles, draco.triangle_indices().into()),
@@ -99,7 +98,6 @@ impl Reader<'_> {
                 ),
             };
             self.import.charge_elements(place, indices.count())?;
-            used_indices = indices.clone();
             mesh = Mesh {
                 vertices: positions,
                 normals: normals.transpose()?,
@@ -113,13 +111,7 @@ impl Reader<'_> {
         }
 
         let stored_count = mesh.vertices.len();
-        let geometry = mesh.build(place, self.import)?;
-        let subset = (geometry.vertices().len() != stored_count).then(|| {
-            let used = used_indices
-                .iter()
-                .filter(|&index| (index as usize) < stored_count);
-            Vec::from_iter(std::collections::BTreeSet::from_iter(used))
-        });
+        let (geometry, subset) = mesh.build_with_subset(place, self.import)?;
         Ok(MeshPart {
             drawable: Drawable::new(geometry),
             material,

@@ -45,17 +45,20 @@ pub(super) fn add_view(document: &mut Value, bytes: &[u8]) -> usize {
     push(document, "bufferViews", view)
 }
 
-/// Adds an accessor that reads `bytes` through a new view.
-pub(super) fn add_accessor(document: &mut Value, bytes: &[u8], mut accessor: Value) {
+/// Adds an accessor that reads `bytes` through a new view, and returns its index.
+pub(super) fn add_accessor(document: &mut Value, bytes: &[u8], mut accessor: Value) -> usize {
     accessor["bufferView"] = add_view(document, bytes).into();
-    push(document, "accessors", accessor);
+    push(document, "accessors", accessor)
 }
 
-/// Adds an accessor of `f32` vectors with `N` components.
-pub(super) fn add_float_accessor<const N: usize>(document: &mut Value, vectors: &[[f32; N]]) {
+/// Adds an accessor of `f32` vectors with `N` components, and returns its index.
+pub(super) fn add_float_accessor<const N: usize>(
+    document: &mut Value,
+    vectors: &[[f32; N]],
+) -> usize {
     let accessor =
         json!({ "componentType": FLOAT, "count": vectors.len(), "type": format!("VEC{N}") });
-    add_accessor(document, &float_bytes(vectors.as_flattened()), accessor);
+    add_accessor(document, &float_bytes(vectors.as_flattened()), accessor)
 }
 
 pub(super) fn float_bytes(values: &[f32]) -> Vec<u8> {

@@ -4,7 +4,7 @@
 
 use std::fs;
 
-use gltf::Gltf;
+use gltf::{Glb, Gltf};
 use osgish_core::{
     Alpha, Billboard, Geode, Geometry, Group, Material, Matrix4, Node, NodeId, NodeRef,
     PrimitiveMode, ReferenceFrame, Scene, Switch, Texture, Transform, Vector3,
@@ -16,33 +16,42 @@ use super::{assert_near, drawables, embedded, load_document};
 use crate::{count_triangles, load, surfaces_at};
 
 /// The result of writing a scene as GLB and reading it back.
-struct RoundTrip {
+pub(super) struct RoundTrip {
     /// The file as parsed by the `gltf` crate.
-    gltf: Gltf,
+    pub(super) gltf: Gltf,
+    /// The file's JSON.
+    pub(super) json: serde_json::Value,
     /// The file as read by osgish.
-    scene: Scene,
+    pub(super) scene: Scene,
     /// The writer's warnings, one per line.
-    warnings: String,
+    pub(super) warnings: String,
 }
 
 /// Writes a scene as GLB and reads it back, asserting that the reader gives no warnings.
-fn round_trip(scene: &Scene) -> RoundTrip {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("a.glb");
-    let warnings = osgish_io::write(scene, &path).unwrap();
-
-    let bytes = fs::read(path).unwrap();
+pub(super) fn round_trip(scene: &Scene) -> RoundTrip {
+    let (bytes, warnings) = write_glb(scene);
     let read_back = load("a.glb", &bytes);
     assert_eq!(read_back.warnings, []);
 
     RoundTrip {
         gltf: Gltf::from_slice(&bytes).unwrap(),
+        json: glb_json(&bytes),
         scene: read_back.scene,
-        warnings: warnings
-            .iter()
-            .map(|warning| format!("{warning}\n"))
-            .collect(),
+        warnings,
     }
+}
+
+/// Writes a scene as GLB, and returns the file's bytes and the warnings, one per line.
+pub(super) fn write_glb(scene: &Scene) -> (Vec<u8>, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.glb");
+    let warnings = osgish_io::write(scene, &path).unwrap();
+    let lines = warnings.iter().map(|warning| format!("{warning}\n"));
+    (fs::read(path).unwrap(), lines.collect())
+}
+
+pub(super) fn glb_json(bytes: &[u8]) -> serde_json::Value {
+    serde_json::from_slice(&Glb::from_slice(bytes).unwrap().json).unwrap()
 }
 
 /// Returns a horizontal triangle at height `z`.

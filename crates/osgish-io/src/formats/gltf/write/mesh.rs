@@ -1,19 +1,20 @@
-//! Writes meshes and their accessors.
+//! Writes meshes.
 //!
 //! A geometry's vertices and indices are stored once, even if several drawables use the geometry
 //! with different materials.
 
 use std::io;
+use std::rc::Rc;
 
 use nalgebra::Vector3;
-use osgish_core::Geometry;
+use osgish_core::{Geometry, NodeRef};
 use serde_json::{Value, json};
 
 use super::Writer;
-use super::output::BufferTarget;
+use super::influences::{WrittenInfluences, fits_in_gltf};
+use super::morph::MeshMorph;
 use crate::export::ExportedMaterial;
-use crate::formats::gltf::accessor::ComponentType;
-use crate::formats::gltf::color;
+use crate::formats::gltf::{TARGET_NAMES_KEY, color};
 
 // The codes of glTF's primitive modes.
 const POINTS: u32 = 0;
@@ -28,6 +29,30 @@ pub(super) struct WrittenGeometry {
     pub(super) offset: Option<Vector3<f64>>,
     /// The JSON of up to three primitives: the geometry's triangles, lines and points.
     pub(super) primitives: Vec<Value>,
+}
+
+/// The accessors of a drawable's morph and skin, which all its instances share.
+#[derive(Clone, Default)]
+pub(super) struct WrittenDeformer {
+    /// A primitive's `targets`, and the rest of the morph.
+    pub(super) morph: Option<(Value, Rc<MeshMorph>)>,
+    pub(super) influences: Option<WrittenInfluences>,
+}
+
+/// The skin and the morph of a glTF node's mesh. Primitives can share a mesh only if theirs are
+/// equal.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Deformation {
+    /// The index of the skin.
+    pub(super) skin: Option<usize>,
+    pub(super) morph: Option<Rc<MeshMorph>>,
+}
+
+/// A mesh that has not been written yet.
+#[derive(Default)]
+pub(super) struct GltfMesh {
+    pub(super) primitives: Vec<Value>,
+    pub(super) deformation: Deformation,
 }
 
 impl Writer<'_> {
@@ -53,22 +78,85 @@ impl Writer<'_> {
         Ok(written)
     }
 
-    /// Adds a mesh, and returns its index. Returns `None` if `primitives` is empty, because glTF
-    /// forbids an empty mesh.
+    /// Returns whether a node is a drawable whose morph or skin can be written. If its skin does
+    /// not fit, this warns, and the caller writes the current pose instead.
+    pub(super) fn keeps_deformer(&mut self, node: NodeRef<'_>) -> bool {
+        match node.drawable().map(|own| (own.skin(), own.morph())) {
+            None | Some((None, None)) => false,
+            Some((Some(skin), _)) if !fits_in_gltf(skin) => {
+                let message = "a skin with too many joints for glTF is written in its current pose";
+                self.export.warn(message);
+                false
+            }
+            Some(_) => true,
+        }
+    }
+
+    /// Adds a drawable's morph targets and skin weights, and makes `primitives` refer to them.
+    pub(super) fn add_deformer(
+        &mut self,
+        node: NodeRef<'_>,
+        primitives: &mut [Value],
+    ) -> io::Result<WrittenDeformer> {
+        let drawable = node.drawable().expect("only a drawable is deformed");
+        if !self.deformers.contains_key(&node.id()) {
+            let mut written = WrittenDeformer::default();
+            if let Some(morph) = drawable.morph().filter(|morph| morph.targets().len() > 0) {
+                let has_normals = drawable.base_geometry().normal(0).is_some();
+                let targets = self.add_targets(morph, has_normals)?;
+                written.morph = Some((targets, self.mesh_morph(node.id(), morph)?.into()));
+            }
+            if let Some(skin) = drawable.skin() {
+                written.influences = Some(self.add_influences(skin, node)?);
+            }
+            self.deformers.insert(node.id(), written);
+        }
+
+        let written = self.deformers[&node.id()].clone();
+        for primitive in primitives {
+            if let Some((targets, _)) = &written.morph {
+                primitive["targets"] = targets.clone();
+            }
+            for (name, accessor) in written.influences.iter().flat_map(|own| &own.attributes) {
+                primitive["attributes"][name] = json!(accessor);
+            }
+        }
+        Ok(written)
+    }
+
+    /// Adds a mesh, and returns its index and its deformation. Returns `None` if it has no
+    /// primitives, because glTF forbids an empty mesh.
     pub(super) fn add_mesh(
         &mut self,
+        mesh: GltfMesh,
         name: Option<&str>,
-        primitives: Vec<Value>,
-    ) -> io::Result<Option<usize>> {
-        if primitives.is_empty() {
+        extras: Option<Value>,
+    ) -> io::Result<Option<(usize, Deformation)>> {
+        if mesh.primitives.is_empty() {
             return Ok(None);
         }
-        let mut mesh = json!({});
-        mesh["primitives"] = Value::Array(primitives);
+        let mut json = json!({});
+        json["primitives"] = Value::Array(mesh.primitives);
         if let Some(name) = name {
-            mesh["name"] = json!(name);
+            json["name"] = json!(name);
         }
-        self.output.push_unique("meshes", &mesh).map(Some)
+        if let Some(extras) = extras {
+            json["extras"] = extras;
+        }
+        if let Some(morph) = &mesh.deformation.morph {
+            json["weights"] = json!(morph.weights);
+            let has_room = json["extras"].is_object() || json["extras"].is_null();
+            if has_room && morph.names.iter().any(|name| !name.is_empty()) {
+                json["extras"][TARGET_NAMES_KEY] = json!(morph.names);
+            }
+        }
+
+        // three.js animates the wrong node's weights if nodes share a mesh of several primitives.
+        let index = match &mesh.deformation.morph {
+            Some(morph) if !morph.drivers.is_empty() => self.output.push("meshes", &json)?,
+            _ => self.output.push_unique("meshes", &json)?,
+        };
+        Ok(Some((index, mesh.deformation)))
     }
 
     /// Adds a geometry's accessors, and returns its primitives without materials.
@@ -89,7 +177,7 @@ impl Writer<'_> {
         let attributes = self.add_attributes(geometry, &positions.vertices)?;
         let mut primitives = Vec::new();
         for (mode, indices) in index_lists {
-            let indices = self.add_index_accessor(&indices)?;
+            let indices = self.add_indices(&indices)?;
             primitives.push(json!({ "attributes": attributes, "indices": indices, "mode": mode }));
         }
         Ok(WrittenGeometry {
@@ -100,19 +188,7 @@ impl Writer<'_> {
 
     /// Adds an accessor for each vertex attribute, and returns a primitive's `attributes` object.
     fn add_attributes(&mut self, geometry: &Geometry, positions: &[[f32; 3]]) -> io::Result<Value> {
-        // glTF requires the bounds (`min` and `max`) to match the positions exactly. A reader may
-        // parse the bounds as `f64`, and the shortest decimal form of an `f32` would then be
-        // slightly off. So the bounds are converted to `f64` before they are written.
-        let reduce_axes = |pick: fn(f64, f64) -> f64| {
-            [0, 1, 2].map(|axis| {
-                positions
-                    .iter()
-                    .map(|position| position[axis].into())
-                    .reduce(pick)
-            })
-        };
-        let bounds = json!({ "min": reduce_axes(f64::min), "max": reduce_axes(f64::max) });
-        let mut attributes = json!({ "POSITION": self.add_float_accessor(positions, bounds)? });
+        let mut attributes = json!({ "POSITION": self.add_positions(positions)? });
 
         let normals: Vec<[f32; 3]> =
             collect_attribute(|vertex| Some(self.unit_normal(geometry.normal(vertex)?).into()));
@@ -120,13 +196,13 @@ impl Writer<'_> {
         let uvs = collect_attribute(|vertex| geometry.uv(vertex).map(|uv| [uv.x, 1.0 - uv.y]));
         let colors = collect_attribute(|vertex| geometry.color(vertex).map(color::srgb_to_linear));
         if !normals.is_empty() {
-            attributes["NORMAL"] = self.add_float_accessor(&normals, json!({}))?.into();
+            attributes["NORMAL"] = self.add_attribute(&normals)?.into();
         }
         if !uvs.is_empty() {
-            attributes["TEXCOORD_0"] = self.add_float_accessor(&uvs, json!({}))?.into();
+            attributes["TEXCOORD_0"] = self.add_attribute(&uvs)?.into();
         }
         if !colors.is_empty() {
-            attributes["COLOR_0"] = self.add_float_accessor(&colors, json!({}))?.into();
+            attributes["COLOR_0"] = self.add_attribute(&colors)?.into();
         }
         Ok(attributes)
     }
@@ -137,52 +213,6 @@ impl Writer<'_> {
             self.export.warn("a zero-length normal is written as +z");
             Vector3::z()
         })
-    }
-
-    /// Adds an accessor of float vectors, and returns its index. `accessor` holds any extra
-    /// properties, such as `min` and `max`.
-    fn add_float_accessor<const N: usize>(
-        &mut self,
-        elements: &[[f32; N]],
-        mut accessor: Value,
-    ) -> io::Result<usize> {
-        let bytes = elements
-            .as_flattened()
-            .iter()
-            .flat_map(|value| value.to_le_bytes());
-        let target = Some(BufferTarget::ArrayBuffer);
-        let view = self
-            .output
-            .push_buffer_view(size_of_val(elements), bytes, target)?;
-        accessor["bufferView"] = json!(view);
-        accessor["componentType"] = json!(ComponentType::F32 as u32);
-        accessor["count"] = json!(elements.len());
-        accessor["type"] = json!(format!("VEC{N}"));
-        self.output.push("accessors", &accessor)
-    }
-
-    /// Adds an accessor of indices, as `u16` if they fit, and returns the accessor's index.
-    fn add_index_accessor(&mut self, indices: &[u32]) -> io::Result<usize> {
-        // glTF forbids the index `u16::MAX`, because graphics APIs use it for primitive restart.
-        let (component_type, size) = if indices.iter().all(|&index| index < u16::MAX.into()) {
-            (ComponentType::U16, size_of::<u16>())
-        } else {
-            (ComponentType::U32, size_of::<u32>())
-        };
-        let bytes = indices
-            .iter()
-            .flat_map(|index| index.to_le_bytes().into_iter().take(size));
-        let target = Some(BufferTarget::ElementArrayBuffer);
-        let view = self
-            .output
-            .push_buffer_view(indices.len() * size, bytes, target)?;
-        let accessor = json!({
-            "bufferView": view,
-            "componentType": component_type as u32,
-            "count": indices.len(),
-            "type": "SCALAR",
-        });
-        self.output.push("accessors", &accessor)
     }
 }
 

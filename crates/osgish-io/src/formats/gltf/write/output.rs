@@ -1,6 +1,7 @@
 //! Accumulates the JSON and the BIN chunk of a GLB file in memory.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::BuildHasher;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -16,6 +17,9 @@ pub(super) struct Output {
     arrays: BTreeMap<&'static str, JsonArray>,
     /// The index of each item added by [`Self::push_unique`], keyed by array name and item text.
     unique_items: HashMap<(&'static str, String), usize>,
+    /// The index of each accessor and the start of its data, keyed by its properties and by a hash
+    /// of its data.
+    accessors: HashMap<(String, u64), (usize, usize)>,
     /// The content of the BIN chunk.
     binary: Vec<u8>,
     pub(super) extensions_used: BTreeSet<&'static str>,
@@ -30,7 +34,7 @@ struct JsonArray {
 }
 
 /// The intended GPU use of a buffer view. The discriminant is glTF's `target` code.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(super) enum BufferTarget {
     /// Vertex attributes.
     ArrayBuffer = 34962,
@@ -80,21 +84,58 @@ impl Output {
         target: Option<BufferTarget>,
     ) -> io::Result<usize> {
         self.check_size(length)?;
-        let mut view =
-            json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": length });
+        let start = self.binary.len();
+        self.binary.extend(bytes);
+        self.close_buffer_view(start, target)
+    }
+
+    /// Adds an accessor with a new buffer view of `bytes`, and returns the accessor's index. If an
+    /// earlier accessor has the same properties and data, returns its index instead.
+    pub(super) fn push_accessor(
+        &mut self,
+        mut accessor: Value,
+        length: usize,
+        bytes: impl Iterator<Item = u8>,
+        target: Option<BufferTarget>,
+    ) -> io::Result<usize> {
+        self.check_size(length)?;
+        let start = self.binary.len();
+        self.binary.extend(bytes);
+
+        let data = &self.binary[start..];
+        let hash = self.accessors.hasher().hash_one((target, data));
+        let key = (accessor.to_string(), hash);
+        if let Some(&(index, earlier_start)) = self.accessors.get(&key)
+            && self.binary[earlier_start..].starts_with(data)
+        {
+            self.binary.truncate(start);
+            return Ok(index);
+        }
+        accessor["bufferView"] = self.close_buffer_view(start, target)?.into();
+        let index = self.push("accessors", &accessor)?;
+        self.accessors.insert(key, (index, start));
+        Ok(index)
+    }
+
+    /// Makes a buffer view of the BIN chunk from `start` to its end, and returns the view's index.
+    fn close_buffer_view(
+        &mut self,
+        start: usize,
+        target: Option<BufferTarget>,
+    ) -> io::Result<usize> {
+        let length = self.binary.len() - start;
+        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
         if let Some(target) = target {
             view["target"] = json!(target as u32);
         }
-
-        self.binary.extend(bytes);
         let padded_length = self.binary.len().next_multiple_of(glb::ALIGNMENT);
         self.binary.resize(padded_length, 0);
         self.push("bufferViews", &view)
     }
 
-    /// Completes the document with a scene that has the given root nodes, and writes the file.
-    pub(super) fn finish(mut self, root_nodes: &[usize], sink: &mut dyn Write) -> io::Result<()> {
-        self.push("scenes", &json!({ "nodes": root_nodes }))?;
+    /// Completes the document with its only scene, and writes the file.
+    pub(super) fn finish(mut self, scene: &Value, sink: &mut dyn Write) -> io::Result<()> {
+        self.push("scenes", scene)?;
         if !self.binary.is_empty() {
             self.push("buffers", &json!({ "byteLength": self.binary.len() }))?;
         }
