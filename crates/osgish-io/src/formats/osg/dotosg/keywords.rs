@@ -2,18 +2,22 @@
 //!
 //! A keyword's *layout* is the order and types of the values that follow it. Most keywords have the
 //! same layout as a field of the newer `.osgt` format, and are read by the same function. The other
-//! keywords have their own tables, here and in `geometry.rs`. Keywords are matched ignoring case.
+//! keywords have their own tables, here, in `geometry.rs` and in `animation.rs`. Keywords are
+//! matched ignoring case.
 
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::{BoundingBox, BoundingSphere, UserBound, Viewport};
 
+use super::animation::{CHANNEL, MORPH, PATH, RIG};
 use super::geometry::{GEOMETRY, read_optional_index};
 use super::read_object;
 use crate::ReadErrorKind;
 use crate::error::{Result, quoted};
 use crate::formats::osg::objects::Object;
+use crate::formats::osg::objects::animation::callback::AnimationClass;
 use crate::formats::osg::objects::array::ArrayType;
 use crate::formats::osg::objects::array::Scalar::F64;
+use crate::formats::osg::objects::drawable::GeometryClass;
 use crate::formats::osg::objects::node::NodeClass;
 use crate::formats::osg::objects::node::lod::CenterMode;
 use crate::formats::osg::objects::shape::ShapeClass;
@@ -22,6 +26,7 @@ use crate::formats::osg::objects::terrain::TerrainClass;
 use crate::formats::osg::serializer::field::{Field, FieldList, Serializer, field, store};
 use crate::formats::osg::serializer::node::lod::read_finite;
 use crate::formats::osg::serializer::state::warn_unless_black;
+use crate::formats::osg::serializer::user_data::READ_DESCRIPTIONS;
 use crate::formats::osg::serializer::{Class, ObjectBuilder, Reader, Wrapper};
 use crate::formats::osg::stream::Bracket::Block;
 use crate::formats::osg::stream::Symbol;
@@ -47,6 +52,10 @@ const SHARED_FIELDS: &[&str] = &[
     // Shapes.
     "Color", "DetailRatio", "Center", "Radius", "Height", "HalfLengths",
     "Origin", "XInterval", "YInterval", "SkirtHeight",
+    // Paths and osgAnimation.
+    "TimeOffset", "TimeMultiplier", "LoopMode", "Duration", "PlayMode",
+    "Translate", "Quaternion", "Angle", "InvBindMatrixInSkeletonSpace", "MatrixInSkeletonSpace",
+    "Method", "MorphNormals",
     // StateAttributes.
     "ColorMode", "ReferenceValue", "WRAP_S", "WRAP_T",
 ];
@@ -146,7 +155,11 @@ fn own_keywords(class: Class) -> &'static [FieldList] {
         Class::Node(NodeClass::Switch | NodeClass::MultiSwitch) => &[NODE, SWITCH],
         Class::Node(NodeClass::TerrainTile) => &[NODE, TERRAIN_TILE],
         Class::Node(_) => &[NODE],
-        Class::Geometry => &[DRAWABLE, GEOMETRY],
+        Class::Geometry(GeometryClass::Plain) => &[DRAWABLE, GEOMETRY],
+        Class::Geometry(GeometryClass::Morph) => &[DRAWABLE, GEOMETRY, MORPH],
+        Class::Geometry(GeometryClass::Rig) => &[DRAWABLE, GEOMETRY, RIG],
+        Class::Animation(AnimationClass::Path) => &[PATH],
+        Class::Animation(AnimationClass::Channel(_)) => &[CHANNEL],
         Class::ShapeDrawable => &[DRAWABLE],
         Class::Shape(ShapeClass::HeightField) => &[HEIGHT_FIELD],
         Class::StateAttribute(StateAttributeClass::Material) => &[MATERIAL],
@@ -160,12 +173,21 @@ fn own_keywords(class: Class) -> &'static [FieldList] {
 
 // In the tables below, several names separated by spaces are alternative keywords.
 
-const NODE: FieldList = &[field("initialBound", |reader, builder| {
-    let center = reader.read_vec3d()?.into();
-    let radius = reader.read_f64()?;
-    builder.node.initial_bound = Some(UserBound::AtLeast(BoundingSphere { center, radius }));
-    Ok(())
-})];
+const NODE: FieldList = &[
+    field("description descriptions", |reader, builder| {
+        if reader.stream.peek()? == b"{" {
+            return READ_DESCRIPTIONS(reader, builder);
+        }
+        builder.node.metadata.add_description(reader.read_string()?);
+        Ok(())
+    }),
+    field("initialBound", |reader, builder| {
+        let center = reader.read_vec3d()?.into();
+        let radius = reader.read_f64()?;
+        builder.node.initial_bound = Some(UserBound::AtLeast(BoundingSphere { center, radius }));
+        Ok(())
+    }),
+];
 
 const DRAWABLE: FieldList = &[field("initialBound", |reader, builder| {
     let min = reader.read_vec3d()?.into();

@@ -4,8 +4,9 @@
 //! come in any order. The class of a nested object decides its role: for example, a nested node
 //! becomes a child. `UniqueID` gives an object a label, and `Use` refers to an object by its label.
 //!
-//! This file reads that structure. `keywords.rs` and `geometry.rs` read the values of keywords.
+//! This file reads that structure. The other files read the values of keywords.
 
+mod animation;
 mod geometry;
 mod keywords;
 
@@ -15,6 +16,8 @@ use osgish_core::internal::Priority;
 use osgish_core::{Group, Node, NodeId};
 
 use super::objects::Object;
+use super::objects::animation::callback::{AnimationObject, extend_chain};
+use super::objects::drawable::GeometryClass;
 use super::objects::node::NodeClass;
 use super::serializer::nesting::{OpenObject, Started};
 use super::serializer::sharing::{Definition, Lookup};
@@ -118,6 +121,10 @@ fn start_used_object(reader: &mut Reader<'_>) -> Result<Started<DotOsgObject>> {
 /// Looks up a class's *wrapper*, which lists the class's fields. `class_name` may be an obsolete
 /// name, or may lack a library prefix such as `osg::`.
 fn find_wrapper(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Option<Rc<Wrapper>>> {
+    if let Some(class) = animation::block_class(class_name) {
+        let wrapper = Wrapper::without_own_fields(Class::Animation(class), reader.stream.version());
+        return Ok(Some(Rc::new(wrapper)));
+    }
     let current_name: &[u8] = match class_name.strip_prefix(b"osg::").unwrap_or(class_name) {
         b"DCS" => b"MatrixTransform",
         b"Grid" => b"HeightField",
@@ -126,7 +133,7 @@ fn find_wrapper(reader: &mut Reader<'_>, class_name: &[u8]) -> Result<Option<Rc<
         b"EarthSky" => b"ClearNode",
         name => name,
     };
-    for prefix in ["osg::", "", "osgSim::"] {
+    for prefix in ["osg::", "", "osgSim::", "osgAnimation::"] {
         if let Some(wrapper) = reader.find_wrapper(&[prefix.as_bytes(), current_name].concat())? {
             return Ok(Some(wrapper));
         }
@@ -175,6 +182,16 @@ impl OpenObject for DotOsgObject {
             Class::Terrain(_) | Class::Node(NodeClass::TerrainTile)
         );
         match nested {
+            _ if matches!(builder.class, Class::Animation(_)) => {
+                reader.graph.use_as_part(nested.clone());
+                builder.animation.add_nested(nested, &builder.place)?;
+            }
+            Object::Animation(AnimationObject::Chain(chain)) => {
+                extend_chain(&mut builder.node.callbacks, &chain, &builder.place)?;
+            }
+            Object::Node(_) if matches!(builder.class, Class::Geometry(GeometryClass::Rig)) => {
+                builder.rig.source = reader.graph.use_as_part(nested);
+            }
             Object::Node(child) => builder.node.children.push(child),
             Object::StateSet(set) => builder.node.state_set = Some(set),
             Object::StateAttribute(attribute) => {
@@ -295,8 +312,7 @@ fn read_overlay_subgraph(reader: &mut Reader<'_>) -> Result<()> {
     } else {
         start_next_object(reader)?
     };
-    if let Object::Node(subgraph) = reader.read_to_end(started)? {
-        reader.graph.possible_orphans.push(subgraph);
-    }
+    let subgraph = reader.read_to_end(started)?;
+    reader.graph.use_as_part(subgraph);
     Ok(())
 }

@@ -53,26 +53,30 @@ impl BoundArray {
 }
 
 /// Adds `[normals, colors]` to a mesh whose primitives were made from `sets`.
+///
+/// If vertices have to be split, also returns the original index of each new vertex.
 pub(super) fn with_attributes(
     mesh: Mesh,
     sets: &[Rc<PrimitiveSet>],
     attributes: [Option<BoundArray>; 2],
-) -> Mesh {
+) -> (Mesh, Option<Vec<u32>>) {
     if attributes
         .iter()
         .flatten()
         .any(BoundArray::varies_by_primitive)
     {
-        return with_split_vertices(mesh, sets, attributes);
+        let (mesh, old_indices) = with_split_vertices(mesh, sets, attributes);
+        return (mesh, Some(old_indices));
     }
     let vertex_count = mesh.vertices.len();
     let [normals, colors] =
         attributes.map(|attribute| Some(attribute?.into_per_vertex(vertex_count)));
-    Mesh {
+    let mesh = Mesh {
         normals,
         colors,
         ..mesh
-    }
+    };
+    (mesh, None)
 }
 
 /// Rebuilds the mesh with one vertex for each combination of position, normal and colour in use.
@@ -80,7 +84,7 @@ fn with_split_vertices(
     mesh: Mesh,
     sets: &[Rc<PrimitiveSet>],
     attributes: [Option<BoundArray>; 2],
-) -> Mesh {
+) -> (Mesh, Vec<u32>) {
     // For each new vertex, the first corner that uses the vertex.
     let mut corners: Vec<Corner> = Vec::new();
     let mut new_indices = HashMap::new();
@@ -123,11 +127,12 @@ fn with_split_vertices(
             .map(|&corner| attribute.element_index(corner));
         Some(attribute.array.select(elements))
     });
-    Mesh {
+    let mesh = Mesh {
         vertices: mesh.vertices.select(old_indices.clone()),
-        uvs: mesh.uvs.map(|uvs| uvs.select(old_indices)),
+        uvs: mesh.uvs.map(|uvs| uvs.select(old_indices.clone())),
         normals,
         colors,
         primitives,
-    }
+    };
+    (mesh, old_indices.map(|index| index as u32).collect())
 }

@@ -1,15 +1,15 @@
-//! Builds a drawable from the arrays and PrimitiveSets of an `osg::Geometry`.
+//! Builds a geometry from the arrays and PrimitiveSets of an `osg::Geometry`.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use osgish_core::{Geometry, NodeId};
+use osgish_core::Geometry;
 
 use super::GraphBuilder;
 use super::array::Binding;
 use super::binding::{BoundArray, with_attributes};
-use super::node::NodeBuilder;
 use super::primitive_set::{self, PrimitiveSet};
+use super::state::StateSet;
 use super::vertex_attribute::VertexAttribute;
 use crate::Place;
 use crate::error::Result;
@@ -34,28 +34,47 @@ pub(crate) struct GeometryBuilder {
     pub(crate) uvs: BTreeMap<u32, VertexAttribute>,
 }
 
-impl GeometryBuilder {
-    /// Adds the drawable to the scene, with the UVs of the lowest texture unit that has any.
-    pub(crate) fn finish(
-        self,
-        mut node: NodeBuilder,
-        place: &Place,
-        graph: &mut GraphBuilder<'_>,
-    ) -> Result<NodeId> {
-        node.array_color = self.array_color(place, graph.import)?;
-        if self.uvs.len() > 1 {
-            graph.import.warn(place.clone(), ARRAYS_SKIPPED_WARNING);
-        }
-        let geometry = self.build(self.uvs.values().next(), place, graph)?;
-        let drawable = node.insert(geometry, place, graph);
-        graph.texture_units.add_geometry(drawable, self, place);
-        Ok(drawable)
-    }
+/// A geometry, and the origin of its vertices.
+#[derive(Clone)]
+pub(crate) struct BuiltGeometry {
+    pub(super) geometry: Geometry,
+    /// The index that each vertex has in the file, if any vertices were dropped or split.
+    file_indices: Option<Rc<[u32]>>,
+}
 
+/// A drawable's geometry, with the fields that it was built from.
+pub(crate) struct StoredGeometry {
+    pub(super) fields: GeometryBuilder,
+    pub(super) built: BuiltGeometry,
+    pub(super) state_set: Option<Rc<StateSet>>,
+}
+
+impl StoredGeometry {
+    /// Returns the index in the file's vertex array of each of the built geometry's vertices. The
+    /// index of a vertex that no primitive uses may be out of range.
+    pub(super) fn array_indices(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.built.geometry.vertices().len()).map(|vertex| {
+            let file_indices = self.built.file_indices.as_ref();
+            let index = file_indices.map_or(vertex, |indices| indices[vertex] as usize);
+            match &self.fields.vertices.indices {
+                Some(indices) if index < indices.elements.len() => {
+                    indices.elements.point(index).x as i64 as usize
+                }
+                _ => index,
+            }
+        })
+    }
+}
+
+impl GeometryBuilder {
     /// Returns the drawable's colour if its colour array has the *overall* binding, in which one
     /// value applies to the whole drawable. Returns white for any other binding, and `None` if
     /// there is no colour array or the overall colour is not finite.
-    fn array_color(&self, place: &Place, import: &mut Import) -> Result<Option<[f64; 4]>> {
+    pub(super) fn array_color(
+        &self,
+        place: &Place,
+        import: &mut Import,
+    ) -> Result<Option<[f64; 4]>> {
         let Some(BoundArray { array, binding }) = self.colors.bound_array(place, import)? else {
             return Ok(None);
         };
@@ -75,7 +94,7 @@ impl GeometryBuilder {
         uvs: Option<&VertexAttribute>,
         place: &Place,
         graph: &mut GraphBuilder<'_>,
-    ) -> Result<Geometry> {
+    ) -> Result<BuiltGeometry> {
         let import = &mut *graph.import;
         let Some(vertices) = self.vertices.elements(place, import)? else {
             if !self.primitive_sets.is_empty() {
@@ -84,7 +103,10 @@ impl GeometryBuilder {
                     "a geometry with no vertex array is left empty",
                 );
             }
-            return Mesh::default().build(place, import);
+            return Ok(BuiltGeometry {
+                geometry: Mesh::default().build(place, import)?,
+                file_indices: None,
+            });
         };
         let normals = self.normals.bound_array(place, import)?;
         // An overall colour goes in the material, so that drawables that differ only in colour can
@@ -106,11 +128,22 @@ impl GeometryBuilder {
             vertices,
             ..Mesh::default()
         };
-        let geometry = with_attributes(mesh, sets, [normals, colors]).build(place, import)?;
+        let (mesh, split) = with_attributes(mesh, sets, [normals, colors]);
+        let (geometry, subset) = mesh.build_with_subset(place, import)?;
+        let file_indices = match (split, subset) {
+            (Some(split), Some(subset)) => {
+                Some(subset.iter().map(|&index| split[index as usize]).collect())
+            }
+            (split, subset) => split.or(subset).map(Rc::from),
+        };
+        let built = BuiltGeometry {
+            geometry,
+            file_indices,
+        };
         if let Some(key) = key {
-            graph.geometries.insert(key, geometry.clone());
+            graph.geometries.insert(key, built.clone());
         }
-        Ok(geometry)
+        Ok(built)
     }
 
     /// Returns the geometry's [`GeometryKey`], or `None` if the geometry's PrimitiveSets cannot be

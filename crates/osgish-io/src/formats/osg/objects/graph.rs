@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::rc::Rc;
 
-use osgish_core::{Geometry, NodeId};
+use osgish_core::NodeId;
 
-use super::geometry::GeometryKey;
+use super::Object;
+use super::animation::Motion;
+use super::geometry::{BuiltGeometry, GeometryKey, StoredGeometry};
 use super::state::TextureUnits;
 use super::terrain::TerrainTile;
 use crate::error::Result;
@@ -23,7 +26,10 @@ pub(crate) struct GraphBuilder<'a> {
     /// have no parent.
     pub(crate) possible_orphans: Vec<NodeId>,
     /// The geometries that later drawables may share.
-    pub(super) geometries: HashMap<GeometryKey, Geometry>,
+    pub(super) geometries: HashMap<GeometryKey, BuiltGeometry>,
+    /// The arrays of each drawable, which a later rig or morph may use as a source or a target.
+    pub(super) stored_geometries: HashMap<NodeId, Rc<StoredGeometry>>,
+    pub(super) motion: Motion,
     pub(super) texture_units: TextureUnits,
 }
 
@@ -34,6 +40,8 @@ impl<'a> GraphBuilder<'a> {
             pending_tiles: Vec::new(),
             possible_orphans: Vec::new(),
             geometries: HashMap::new(),
+            stored_geometries: HashMap::new(),
+            motion: Motion::default(),
             texture_units: TextureUnits::default(),
         }
     }
@@ -43,7 +51,17 @@ impl<'a> GraphBuilder<'a> {
         self.build_tiles(0, self.import.terrain)?;
         mem::take(&mut self.texture_units).resolve(root, self)?;
         self.remove_orphans(root);
-        Ok(())
+        mem::take(&mut self.motion).link(root, self.import)
+    }
+
+    /// Returns the node of an object that is a part of another, such as a morph target. The node
+    /// stays in the scene only if the file also uses it as a child.
+    pub(crate) fn use_as_part(&mut self, object: Object) -> Option<NodeId> {
+        let Object::Node(node) = object else {
+            return None;
+        };
+        self.possible_orphans.push(node);
+        Some(node)
     }
 
     /// Builds the meshes of `pending_tiles[first..]`, and removes those tiles from the list.

@@ -7,8 +7,10 @@
 //!
 //! The [`EnumTable`] of each OSG enum is beside the builder that uses the enum.
 
+pub(crate) mod animation;
 pub(crate) mod array;
 mod binding;
+pub(crate) mod drawable;
 pub(crate) mod geometry;
 mod graph;
 pub(crate) mod image;
@@ -24,13 +26,14 @@ use std::rc::Rc;
 
 use osgish_core::{Ellipsoid, NodeId, Texture, Viewport};
 
+use animation::callback::AnimationObject;
 use array::OsgArray;
 pub(crate) use graph::GraphBuilder;
 use primitive_set::PrimitiveSet;
 use shape::{LeafShape, TessellationHints};
 use state::{StateAttribute, StateSet};
 use terrain::{HeightFieldLayer, ImageLayer, Locator};
-use user_data::Georeference;
+use user_data::{NamedValue, UserData};
 
 /// A finished OSG object. Cloning is cheap, since a file can use one object many times.
 #[derive(Clone)]
@@ -42,7 +45,9 @@ pub(crate) enum Object {
     StateAttribute(StateAttribute),
     Image(Texture),
     Ellipsoid(Ellipsoid),
-    Georeference(Rc<Georeference>),
+    UserData(Rc<UserData>),
+    UserValue(Rc<NamedValue>),
+    Animation(AnimationObject),
     Viewport(Viewport),
     /// One shape, or all the shapes of a `CompositeShape`.
     Shapes(Rc<[Rc<LeafShape>]>),

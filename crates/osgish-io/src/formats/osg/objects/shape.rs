@@ -179,7 +179,7 @@ impl ShapeBuilder {
     ) -> Result<NodeId> {
         let geometry = self.tessellate(place, graph.import)?;
         node.array_color.get_or_insert([1.0; 4]);
-        Ok(node.insert(geometry, place, graph))
+        node.insert(geometry, place, graph)
     }
 
     /// Tessellates all the members into one geometry.

@@ -3,13 +3,17 @@
 
 use std::rc::Rc;
 
-use osgish_core::{NodeId, Viewport};
+use osgish_core::{NodeId, Value, Viewport};
 
 use super::Reader;
 use crate::Place;
 use crate::error::Result;
 use crate::formats::osg::objects::Object;
+use crate::formats::osg::objects::animation::callback::{AnimationBuilder, AnimationClass};
+use crate::formats::osg::objects::animation::morph::MorphBuilder;
+use crate::formats::osg::objects::animation::rig::RigBuilder;
 use crate::formats::osg::objects::array::{ArrayBuilder, ArrayType};
+use crate::formats::osg::objects::drawable::{GeometryClass, finish_geometry, finish_rig};
 use crate::formats::osg::objects::geometry::GeometryBuilder;
 use crate::formats::osg::objects::node::coordinate_system::EllipsoidBuilder;
 use crate::formats::osg::objects::node::{NodeBuilder, NodeClass};
@@ -19,14 +23,14 @@ use crate::formats::osg::objects::state::{
     StateAttributeBuilder, StateAttributeClass, StateSetBuilder,
 };
 use crate::formats::osg::objects::terrain::{TerrainBuilder, TerrainClass};
-use crate::formats::osg::objects::user_data::{Georeference, USER_DATA_SKIPPED_WARNING};
+use crate::formats::osg::objects::user_data::{NamedValue, UserData};
 
 /// The kind of object that the reader builds for an OSG class. Several OSG classes can have the
 /// same `Class`.
 #[derive(Clone, Copy)]
 pub(crate) enum Class {
     Node(NodeClass),
-    Geometry,
+    Geometry(GeometryClass),
     ShapeDrawable,
     Shape(ShapeClass),
     TessellationHints,
@@ -38,8 +42,9 @@ pub(crate) enum Class {
     EllipsoidModel,
     Viewport,
     UserDataContainer,
-    /// A named value in an object's user data. It may hold part of a [`Georeference`].
-    UserValue,
+    /// A named value in an object's user data, with the function that gives its default.
+    UserValue(fn() -> Value),
+    Animation(AnimationClass),
     /// A class whose fields are read and discarded.
     Ignored {
         warning: Option<&'static str>,
@@ -52,7 +57,7 @@ pub(crate) struct ObjectBuilder {
     /// The position in the file at which the object starts.
     pub(crate) place: Place,
     /// The fields of a node or a drawable. Objects of other classes use this too, but only for
-    /// their name.
+    /// their name, or for the contents of a user data container.
     pub(crate) node: NodeBuilder,
     pub(crate) geometry: GeometryBuilder,
     pub(crate) primitive_set: PrimitiveSet,
@@ -63,7 +68,10 @@ pub(crate) struct ObjectBuilder {
     pub(crate) terrain: TerrainBuilder,
     pub(crate) ellipsoid: EllipsoidBuilder,
     pub(crate) viewport: Option<Viewport>,
-    pub(crate) georeference: Georeference,
+    pub(crate) value: Option<Value>,
+    pub(crate) animation: AnimationBuilder,
+    pub(crate) morph: MorphBuilder,
+    pub(crate) rig: RigBuilder,
 }
 
 // An `ObjectBuilder` takes several kilobytes. `boxed` and `finish` are never inlined, so that no
@@ -85,7 +93,10 @@ impl ObjectBuilder {
             terrain: TerrainBuilder::new(&reader.graph),
             ellipsoid: EllipsoidBuilder::default(),
             viewport: None,
-            georeference: Georeference::default(),
+            value: None,
+            animation: AnimationBuilder::default(),
+            morph: MorphBuilder::default(),
+            rig: RigBuilder::default(),
         })
     }
 
@@ -104,7 +115,20 @@ impl ObjectBuilder {
                 }
                 Object::Node(node)
             }
-            Class::Geometry => Object::Node(self.geometry.finish(self.node, place, graph)?),
+            Class::Geometry(GeometryClass::Rig) => Object::Node(finish_rig(
+                self.node,
+                self.geometry,
+                self.rig,
+                place,
+                graph,
+            )?),
+            Class::Geometry(_) => Object::Node(finish_geometry(
+                self.node,
+                self.geometry,
+                self.morph,
+                place,
+                graph,
+            )?),
             Class::ShapeDrawable => {
                 Object::Node(self.shape.finish_drawable(self.node, place, graph)?)
             }
@@ -122,14 +146,14 @@ impl ObjectBuilder {
             Class::Terrain(class) => self.terrain.finish(class),
             Class::EllipsoidModel => Object::Ellipsoid(self.ellipsoid.finish(place)?),
             Class::Viewport => self.viewport.map_or(Object::Null, Object::Viewport),
-            Class::UserDataContainer | Class::UserValue if self.georeference.is_usable() => {
-                Object::Georeference(Rc::new(self.georeference))
-            }
-            // Each skipped item of the container has already caused a warning.
-            Class::UserDataContainer => Object::Null,
-            Class::UserValue => {
-                graph.import.warn(place.clone(), USER_DATA_SKIPPED_WARNING);
-                Object::Null
+            Class::UserDataContainer => Object::UserData(UserData::new(self.node.metadata)),
+            Class::UserValue(default) => Object::UserValue(Rc::new(NamedValue {
+                name: self.node.name,
+                value: self.value.unwrap_or_else(default),
+            })),
+            Class::Animation(class) => {
+                let name = self.node.name;
+                Object::Animation(self.animation.finish(class, name, place, graph.import))
             }
             Class::Ignored { warning } => {
                 if let Some(warning) = warning {

@@ -5,12 +5,12 @@
 
 use super::field::{
     FieldList, SKIP_BOOL, SKIP_ENUM, SKIP_F32, SKIP_F64, SKIP_I32, SKIP_MATRIX, SKIP_OBJECT,
-    SKIP_STRING, SKIP_U32, SKIP_VEC3F, SKIP_VEC4D, SKIP_VEC4F, field, optional,
+    SKIP_U32, SKIP_VEC3F, SKIP_VEC4F, field, optional,
 };
 use super::state::STATE_ATTRIBUTE;
 use super::{ObjectBuilder, Reader};
 use crate::error::Result;
-use crate::formats::osg::objects::array::Scalar::{F32, F64, I8, I16, U8, U16, U32};
+use crate::formats::osg::objects::array::Scalar::{F32, I16, U16, U32};
 use crate::formats::osg::objects::user_data::USER_DATA_SKIPPED_WARNING;
 use crate::formats::osg::stream::Bracket::Block;
 
@@ -63,11 +63,6 @@ const FAMILIES: &[Family] = &[
         base_fields: &[],
         warning: Some(USER_DATA_SKIPPED_WARNING),
         classes: USER_DATA,
-    },
-    Family {
-        base_fields: CALLBACK,
-        warning: Some("callbacks are skipped"),
-        classes: &[("osg::NodeCallback", &[])],
     },
     Family {
         base_fields: CALLBACK,
@@ -127,28 +122,10 @@ const UNIFORM: FieldList = &[
     field("UpdateCallback EventCallback", SKIP_OBJECT),
 ];
 
-#[rustfmt::skip]
-const USER_DATA: &[(&str, FieldList)] = &[
-    ("osgSim::ObjectRecordData", &[optional("Data", skip_object_record)]),
-    ("osg::BoolValueObject", &[field("Value", SKIP_BOOL)]),
-    ("osg::CharValueObject", &[field("Value", |reader, _| reader.skip_numbers(&[I8]))]),
-    ("osg::UCharValueObject", &[field("Value", |reader, _| reader.skip_numbers(&[U8]))]),
-    ("osg::ShortValueObject", &[field("Value", |reader, _| reader.skip_numbers(&[I16]))]),
-    ("osg::UShortValueObject", &[field("Value", |reader, _| reader.skip_numbers(&[U16]))]),
-    ("osg::IntValueObject", &[field("Value", SKIP_I32)]),
-    ("osg::UIntValueObject", &[field("Value", SKIP_U32)]),
-    ("osg::FloatValueObject", &[field("Value", SKIP_F32)]),
-    ("osg::Vec2fValueObject", &[field("Value", |reader, _| reader.skip_numbers(&[F32; 2]))]),
-    ("osg::Vec3fValueObject", &[field("Value", SKIP_VEC3F)]),
-    ("osg::Vec4fValueObject", &[field("Value", SKIP_VEC4F)]),
-    ("osg::Vec2dValueObject", &[field("Value", |reader, _| reader.skip_numbers(&[F64; 2]))]),
-    ("osg::Vec4dValueObject", &[field("Value", SKIP_VEC4D)]),
-    ("osg::PlaneValueObject", &[field("Value", SKIP_VEC4D)]),
-    ("osg::QuatValueObject", &[field("Value", SKIP_VEC4D)]),
-    ("osg::StringValueObject", &[field("Value", SKIP_STRING)]),
-    ("osg::MatrixfValueObject", &[field("Value", SKIP_MATRIX)]),
-    ("osg::MatrixdValueObject", &[field("Value", SKIP_MATRIX)]),
-];
+const USER_DATA: &[(&str, FieldList)] = &[(
+    "osgSim::ObjectRecordData",
+    &[optional("Data", skip_object_record)],
+)];
 
 const CALLBACK: FieldList = &[field("NestedCallback", SKIP_OBJECT)];
 
@@ -162,6 +139,11 @@ const RENDERING_HINTS: &[(&str, FieldList)] = &[
     ("osg::VertexBufferObject", BUFFER_OBJECT),
     ("osg::ElementBufferObject", BUFFER_OBJECT),
     ("osgTerrain::GeometryTechnique", GEOMETRY_TECHNIQUE),
+    ("osgAnimation::RigComputeBoundingBoxCallback", &[]),
+    ("osgAnimation::RigTransformSoftware", &[]),
+    ("osgAnimation::RigTransformHardware", &[]),
+    ("osgAnimation::MorphTransformSoftware", &[]),
+    ("osgAnimation::MorphTransformHardware", &[]),
 ];
 
 const BUFFER_OBJECT: FieldList = &[

@@ -13,6 +13,7 @@
 //!   defined.
 //! - `values.rs` reads numbers, lists, matrices and enums.
 
+pub(crate) mod animation;
 pub(crate) mod array;
 mod builder;
 pub(crate) mod field;
@@ -27,7 +28,7 @@ mod shape;
 pub(crate) mod sharing;
 pub(crate) mod state;
 mod terrain;
-mod user_data;
+pub(crate) mod user_data;
 mod values;
 mod wrapper;
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::field::Serializer;
 use super::nesting::{OpenObject, Started};
 use super::sharing::{Definition, Lookup};
-use super::{ObjectBuilder, Reader, Wrapper};
+use super::{Class, ObjectBuilder, Reader, Wrapper};
 use crate::error::{Result, quoted};
 use crate::formats::osg::objects::Object;
 use crate::formats::osg::stream::{Bracket, ListLength, NextField, RecoveryPoint, UniqueId};
@@ -36,7 +36,8 @@ impl Reader<'_> {
     /// Reads and discards the fields of the base class `osg::Object`. An image stores these after
     /// its own fields.
     pub(super) fn skip_base_object_fields(&mut self) -> Result<()> {
-        let wrapper = Rc::new(Wrapper::for_base_object(self.stream.version()));
+        let class = Class::Ignored { warning: None };
+        let wrapper = Rc::new(Wrapper::without_own_fields(class, self.stream.version()));
         let mut fields = FieldCursor::new(wrapper, self);
         // `osg::Object` has no list of children, so one call reads all its fields.
         self.nested(|reader| fields.read_until_children(reader))?;

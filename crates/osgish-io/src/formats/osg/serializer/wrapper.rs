@@ -11,9 +11,10 @@ use super::node::{
     GEODE, GROUP, LIGHT_SOURCE, NODE, billboard, camera, coordinate_system, lod, sequence, switch,
     transform,
 };
-use super::{Class, Reader, primitive_set, shape, state, terrain, user_data};
+use super::{Class, Reader, animation, primitive_set, shape, state, terrain, user_data};
 use crate::error::{Result, quoted};
 use crate::formats::osg::objects::array::ArrayType;
+use crate::formats::osg::objects::drawable::GeometryClass;
 use crate::formats::osg::objects::node::NodeClass;
 use crate::formats::osg::objects::node::transform::TransformClass;
 use crate::formats::osg::objects::shape::ShapeClass;
@@ -121,8 +122,8 @@ impl Reader<'_> {
 
 impl Wrapper {
     /// Returns a wrapper with only the fields of `osg::Object`.
-    pub(super) fn for_base_object(version: u32) -> Self {
-        Self::new(Class::Ignored { warning: None }, &[], version)
+    pub(crate) fn without_own_fields(class: Class, version: u32) -> Self {
+        Self::new(class, &[], version)
     }
 
     /// Returns a wrapper with the fields of `osg::Object`, followed by those in `lists`.
@@ -176,8 +177,12 @@ impl Wrapper {
             "osg::MatrixTransform" | "osgWidget::Box" | "osgWidget::Frame" | "osgWidget::Table" => {
                 transform(TransformClass::Matrix, transform::MATRIX_TRANSFORM)
             }
-            "osgAnimation::Bone" | "osgAnimation::Skeleton" => {
-                transform(TransformClass::Matrix, transform::MATRIX_TRANSFORM).partial()
+            "osgAnimation::Skeleton" => {
+                transform(TransformClass::Skeleton, transform::MATRIX_TRANSFORM)
+            }
+            "osgAnimation::Bone" => {
+                let lists = [NODE, GROUP, TRANSFORM, transform::MATRIX_TRANSFORM, animation::BONE];
+                node(NodeClass::Transform(TransformClass::Bone), &lists)
             }
             "osg::PositionAttitudeTransform" => {
                 transform(TransformClass::PositionAttitude, transform::POSITION_ATTITUDE)
@@ -231,19 +236,25 @@ impl Wrapper {
             INLINE_GEOMETRY
         };
 
-        let drawable =
-            |class, own_fields| Self::new(class, &[node_fields, DRAWABLE, own_fields], version);
+        let geometry = |class, own_fields| {
+            let lists = [node_fields, DRAWABLE, geometry_fields, own_fields];
+            Self::new(Class::Geometry(class), &lists, version)
+        };
         let shape = |class, fields| Self::new(Class::Shape(class), &[fields], version);
         let primitive_set = |own_fields| {
             let lists = [BUFFER_DATA, primitive_set::PRIMITIVE_SET, own_fields];
             Self::new(Class::PrimitiveSet, &lists, version)
         };
         Some(match name {
-            "osg::Geometry" => drawable(Class::Geometry, geometry_fields),
-            "osgAnimation::MorphGeometry" | "osgAnimation::RigGeometry" => {
-                drawable(Class::Geometry, geometry_fields).partial()
+            "osg::Geometry" => geometry(GeometryClass::Plain, &[][..]),
+            "osgAnimation::MorphGeometry" => {
+                geometry(GeometryClass::Morph, animation::MORPH_GEOMETRY)
             }
-            "osg::ShapeDrawable" => drawable(Class::ShapeDrawable, shape::SHAPE_DRAWABLE),
+            "osgAnimation::RigGeometry" => geometry(GeometryClass::Rig, animation::RIG_GEOMETRY),
+            "osg::ShapeDrawable" => {
+                let lists = [node_fields, DRAWABLE, shape::SHAPE_DRAWABLE];
+                Self::new(Class::ShapeDrawable, &lists, version)
+            }
 
             "osg::Box" => shape(ShapeClass::Box, shape::BOX),
             "osg::Sphere" => shape(ShapeClass::Sphere, shape::SPHERE),
@@ -319,8 +330,12 @@ impl Wrapper {
             "osg::DefaultUserDataContainer" => {
                 object(Class::UserDataContainer, user_data::CONTAINER)
             }
-            "osg::Vec3dValueObject" => object(Class::UserValue, user_data::VEC3D_VALUE),
-            "osg::DoubleValueObject" => object(Class::UserValue, user_data::DOUBLE_VALUE),
+            _ if let Some(default) = user_data::value_class(name) => {
+                object(Class::UserValue(default), user_data::VALUE)
+            }
+            _ if let Some((class, fields)) = animation::find_class(name) => {
+                object(Class::Animation(class), fields)
+            }
 
             _ => {
                 let IgnoredClass {

@@ -14,17 +14,22 @@ pub(crate) mod transform;
 use std::mem;
 use std::rc::Rc;
 
+use nalgebra::Matrix4;
 use osgish_core::internal::State;
-use osgish_core::{Geode, Group, Material, Node, NodeId, NodeKind, NodeMask, Scene, UserBound};
+use osgish_core::{
+    Geode, Group, Material, Metadata, Node, NodeId, NodeKind, NodeMask, Scene, UserBound,
+};
 
 use super::GraphBuilder;
+use super::animation::Chain;
+use super::animation::managers::Host;
 use super::state::StateSet;
 use crate::Place;
 use crate::error::Result;
 use transform::TransformClass;
 
 /// An OSG node class, or a set of classes that are all built in the same way. Drawables have no
-/// variant here, because they are built in [`geometry`](super::geometry) and
+/// variant here, because they are built in [`drawable`](super::drawable) and
 /// [`shape`](super::shape).
 #[derive(Clone, Copy)]
 pub(crate) enum NodeClass {
@@ -47,12 +52,25 @@ pub(crate) enum NodeClass {
     Billboard,
 }
 
+impl NodeClass {
+    fn host(self) -> Host {
+        use TransformClass::{Bone, Matrix, Skeleton};
+        match self {
+            Self::Transform(Matrix | Skeleton | Bone) => Host::MatrixTransform,
+            Self::Geode | Self::Billboard => Host::Geode,
+            _ => Host::Other,
+        }
+    }
+}
+
 /// The fields of a node of any class. Each class uses only some of the nested builders.
 #[derive(Default)]
 pub(crate) struct NodeBuilder {
     pub(crate) name: String,
     pub(crate) mask: NodeMask,
     pub(crate) initial_bound: Option<UserBound>,
+    pub(crate) metadata: Metadata,
+    pub(crate) callbacks: Chain,
     pub(crate) state_set: Option<Rc<StateSet>>,
     /// A drawable's overall colour, taken from its colour array. It is white if the array has
     /// separate colours for different parts of the drawable.
@@ -79,7 +97,21 @@ impl NodeBuilder {
         graph.import.warn_if_singular(place, &kind);
 
         let children = mem::take(&mut self.children.0);
-        let node = self.insert(kind, place, graph);
+        let callbacks = mem::take(&mut self.callbacks);
+        let inverse_bind = self.transform.inverse_bind.unwrap_or(Matrix4::identity());
+        let node = self.insert(kind, place, graph)?;
+
+        let motion = &mut graph.motion;
+        let host = class.host();
+        motion
+            .callbacks
+            .add(node, host, callbacks, place, graph.import)?;
+        if let NodeClass::Transform(TransformClass::Skeleton) = class {
+            motion.rigs.skeletons.insert(node);
+        } else if let NodeClass::Transform(TransformClass::Bone) = class {
+            motion.rigs.bones.insert(node, inverse_bind);
+        }
+
         for child in children.into_iter().flatten() {
             graph
                 .import
@@ -151,14 +183,17 @@ impl NodeBuilder {
         kind: impl Into<NodeKind>,
         place: &Place,
         graph: &mut GraphBuilder<'_>,
-    ) -> NodeId {
+    ) -> Result<NodeId> {
         let own_state = self.state_set.as_ref().map(|set| set.state.clone());
         let state = State {
             array_color: self.array_color,
             ..own_state.unwrap_or_default()
         };
 
-        let mut node = Node::new(kind).with_name(self.name).with_mask(self.mask);
+        let mut node = Node::new(kind)
+            .with_name(self.name)
+            .with_mask(self.mask)
+            .with_metadata(self.metadata);
         if state != State::default() {
             node = node.with_material(Material::from_state(state));
         }
@@ -170,7 +205,9 @@ impl NodeBuilder {
         if let Some(set) = self.state_set {
             graph.texture_units.add_state_set(id, set, place);
         }
-        id
+        let callbacks = &mut graph.motion.callbacks;
+        callbacks.add(id, Host::Other, self.callbacks, place, graph.import)?;
+        Ok(id)
     }
 }
 
@@ -197,7 +234,7 @@ impl ChildList {
         self.0.iter().flatten().all(|&child| {
             scene
                 .node(child)
-                .is_ok_and(|child| child.geometry().is_some())
+                .is_ok_and(|child| child.drawable().is_some())
         })
     }
 

@@ -12,7 +12,8 @@ pub(crate) const SEQUENCE_MODES: &EnumTable<Playback> = &[
     ("START", 0, Playback::Playing),
     ("STOP", 1, Playback::Stopped),
     ("PAUSE", 2, Playback::Paused),
-    ("RESUME", 3, Playback::Playing),
+    // OSG resumes only a paused sequence, and one that is being read is stopped.
+    ("RESUME", 3, Playback::Stopped),
 ];
 
 /// `osg::Sequence::LoopMode`.

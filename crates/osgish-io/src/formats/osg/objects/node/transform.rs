@@ -12,6 +12,10 @@ use crate::formats::osg::objects::EnumTable;
 pub(crate) enum TransformClass {
     /// A stored matrix, which defaults to the identity.
     Matrix,
+    /// A stored matrix, at the top of the bones that pose the rigs below it.
+    Skeleton,
+    /// A stored matrix that rigs can follow.
+    Bone,
     PositionAttitude,
     Auto,
     Dof,
@@ -63,6 +67,8 @@ pub(crate) const LIMIT_BITS: [u32; 9] = [0, 1, 2, 5, 3, 4, 6, 7, 8];
 pub(crate) struct TransformBuilder {
     pub(crate) reference_frame: ReferenceFrame,
     pub(crate) matrix: Option<Matrix4<f64>>,
+    /// A bone's inverse bind matrix.
+    pub(crate) inverse_bind: Option<Matrix4<f64>>,
     pub(crate) position_attitude: PositionAttitude,
     pub(crate) auto_rotation: AutoRotation,
     pub(crate) scales_to_screen: bool,
@@ -83,7 +89,9 @@ impl TransformBuilder {
 
     pub(super) fn build(&self, class: TransformClass) -> Transform {
         let transform = match class {
-            TransformClass::Matrix => self.matrix.map(Transform::new).unwrap_or_default(),
+            TransformClass::Matrix | TransformClass::Skeleton | TransformClass::Bone => {
+                self.matrix.map(Transform::new).unwrap_or_default()
+            }
             TransformClass::PositionAttitude => {
                 Transform::from_position_attitude(self.position_attitude)
             }

@@ -16,7 +16,7 @@ use super::StateSet;
 use crate::Place;
 use crate::error::Result;
 use crate::formats::osg::objects::GraphBuilder;
-use crate::formats::osg::objects::geometry::GeometryBuilder;
+use crate::formats::osg::objects::geometry::StoredGeometry;
 
 const IN_SCENE: &str = "the node was reached from the root";
 
@@ -32,7 +32,7 @@ const PROTECTED: Priority = Priority {
 pub(crate) struct TextureUnits {
     state_sets: HashMap<NodeId, (Rc<StateSet>, Place)>,
     /// The drawables that have UVs on a unit other than 0. Their geometry may need to be rebuilt.
-    geometries: HashMap<NodeId, (GeometryBuilder, Place)>,
+    geometries: HashMap<NodeId, (Rc<StoredGeometry>, Place)>,
 }
 
 impl TextureUnits {
@@ -42,9 +42,15 @@ impl TextureUnits {
         }
     }
 
-    pub(crate) fn add_geometry(&mut self, node: NodeId, geometry: GeometryBuilder, place: &Place) {
-        if geometry.uvs.keys().any(|&unit| unit > 0) {
-            self.geometries.insert(node, (geometry, place.clone()));
+    pub(crate) fn add_geometry(
+        &mut self,
+        node: NodeId,
+        geometry: &Rc<StoredGeometry>,
+        place: &Place,
+    ) {
+        if geometry.fields.uvs.keys().any(|&unit| unit > 0) {
+            self.geometries
+                .insert(node, (geometry.clone(), place.clone()));
         }
     }
 
@@ -69,7 +75,7 @@ impl TextureUnits {
                     .rev()
                     .map(|child| (child.id(), inherited.clone())),
             );
-            if node.geometry().is_some() {
+            if node.drawable().is_some() {
                 self.correct_drawable(id, &inherited, graph)?;
             }
         }
@@ -94,7 +100,7 @@ impl TextureUnits {
         // unit that has a texture.
         let geometry = self.geometries.get(&id);
         let has_uvs = |unit: u32| match geometry {
-            Some((builder, _)) => builder.uvs.contains_key(&unit),
+            Some((stored, _)) => stored.fields.uvs.contains_key(&unit),
             None => unit == 0,
         };
         let textured_units = inherited
@@ -112,12 +118,15 @@ impl TextureUnits {
         // The geometry was built with the UVs of its lowest unit. Rebuild it if the chosen unit has
         // different UVs.
         if let Some((&unit, _)) = chosen
-            && let Some((builder, place)) = geometry
-            && builder.uvs.keys().skip(1).any(|&other| other == unit)
+            && let Some((stored, place)) = geometry
+            && stored.fields.uvs.keys().skip(1).any(|&other| other == unit)
         {
-            let rebuilt = builder.build(builder.uvs.get(&unit), place, graph)?;
+            let rebuilt = stored
+                .fields
+                .build(stored.fields.uvs.get(&unit), place, graph)?;
             let mut node = graph.import.scene.node_mut(id).expect(IN_SCENE);
-            node.set_geometry(rebuilt).expect("the node is a drawable");
+            node.set_geometry(rebuilt.geometry)
+                .expect("the node is a drawable");
         }
 
         // Override the inherited texture settings where they differ from the chosen unit's.

@@ -12,24 +12,25 @@ pub(super) mod transform;
 use osgish_core::{BoundingBox, BoundingSphere, UserBound};
 
 use super::Reader;
+use super::animation::{read_update_callback, skip_callback};
 use super::field::{
-    Field, FieldList, SKIP_BOOL, SKIP_ENUM, SKIP_OBJECT, SKIP_STRINGS, children, field, optional,
-    store,
+    Field, FieldList, SKIP_BOOL, SKIP_ENUM, SKIP_OBJECT, children, field, optional, store,
 };
+use super::user_data::READ_DESCRIPTIONS;
 use crate::error::Result;
 use crate::formats::osg::objects::Object;
 use crate::formats::osg::objects::array::Scalar::F64;
-use crate::formats::osg::objects::user_data::USER_DATA_SKIPPED_WARNING;
 use crate::formats::osg::stream::Bracket::Block;
 
 #[rustfmt::skip]
 pub(super) const NODE: FieldList = &[
     optional("InitialBound", store!(node.initial_bound, read_initial_bound)),
     field("ComputeBoundingSphereCallback", SKIP_OBJECT),
-    field("UpdateCallback EventCallback CullCallback", SKIP_OBJECT),
+    field("UpdateCallback", read_update_callback),
+    field("EventCallback CullCallback", skip_callback),
     field("CullingActive", SKIP_BOOL),
     NODE_MASK,
-    DESCRIPTIONS.until(76),
+    optional("Descriptions", READ_DESCRIPTIONS).until(76),
     STATE_SET,
 ];
 
@@ -48,12 +49,6 @@ pub(super) const STATE_SET: Field = field("StateSet", |reader, builder| {
     if let Object::StateSet(set) = reader.read_optional_object()? {
         builder.node.state_set = Some(set);
     }
-    Ok(())
-});
-
-const DESCRIPTIONS: Field = optional("Descriptions", |reader, builder| {
-    SKIP_STRINGS(reader, builder)?;
-    reader.warn(USER_DATA_SKIPPED_WARNING);
     Ok(())
 });
 
