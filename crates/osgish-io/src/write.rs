@@ -18,8 +18,8 @@ use crate::{Warning, WriteError};
 /// Loaded [external](osgish_core::External) nodes are written with all their content. For GLB and
 /// OBJ, the scene is rotated from z-up to y-up, and [`read`](crate::read()) rotates it back.
 ///
-/// OSG's formats and GLB keep motion and [metadata](osgish_core::Metadata), but no format keeps your
-/// own update callbacks. An OBJ file has the scene's current pose.
+/// OSG's formats and GLB keep motion and [metadata](osgish_core::Metadata), but no format keeps
+/// your own update callbacks. An OBJ file has the scene's current pose.
 ///
 /// Content that was read from outside the scene's folder could be private, so it is not copied
 /// unless it is in an [allowed folder](crate::ReadOptions::with_allowed_folder). Instead, the

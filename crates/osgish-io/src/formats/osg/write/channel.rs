@@ -7,9 +7,9 @@ use super::output_stream::{Serialize, to_f32};
 use super::plan::NamedChannel;
 use crate::formats::osg::stream::Bracket::Block;
 
-/// The relative amount by which a step comes early in a text file. OSG's parser can read a number
+/// The relative amount by which a jump comes early in a text file. OSG's parser can read a number
 /// several units in the last place too high, which would undo a smaller shift.
-const TEXT_STEP_LEAD: f64 = 1e-14;
+const TEXT_JUMP_LEAD: f64 = 1e-14;
 
 impl Writer<'_> {
     pub(super) fn write_channel(&mut self, channel: &NamedChannel) {
@@ -38,7 +38,12 @@ impl Writer<'_> {
             (_, Curve::Rotation(_)) => "SphericalLinear",
             _ => "Linear",
         };
-        let count = keys.keys().len();
+        let lead = if self.stream.is_binary() {
+            0.0
+        } else {
+            TEXT_JUMP_LEAD
+        };
+        let times = file_times(keys, lead);
         let stream = &mut self.stream;
         stream
             .begin_field("Type")
@@ -47,22 +52,11 @@ impl Writer<'_> {
             .field("Name", &*channel.name)
             .field("TargetName", &*channel.target_name)
             .field("KeyFrameContainer", true)
-            .write(count as u32)
+            .write(times.len() as u32)
             .open(Block);
 
         let mut controls = keys.controls();
-        for (index, (mut time, value)) in keys.keys().enumerate() {
-            // OSG holds a step up to and including the next key's time, unless it is the last key.
-            if keys.interpolation() == Interpolation::Step && (1..count - 1).contains(&index) {
-                let lead = if stream.is_binary() {
-                    0.0
-                } else {
-                    TEXT_STEP_LEAD
-                };
-                time = (time - lead * time.abs())
-                    .next_down()
-                    .max(keys.start_time());
-            }
+        for (time, (_, value)) in times.into_iter().zip(keys.keys()) {
             stream
                 .new_line()
                 .write(time)
@@ -73,4 +67,20 @@ impl Writer<'_> {
         }
         stream.close().close();
     }
+}
+
+/// Returns the keyframes' times, with each jump just before its own time and early by a further
+/// relative `lead`. At the very time of a jump, OSG still gives the old value unless the key is the
+/// last.
+fn file_times<T: Animatable>(keys: &Keyframes<T>, lead: f64) -> Vec<f64> {
+    let times: Vec<f64> = keys.keys().map(|(time, _)| time).collect();
+    let mut shifted = times.clone();
+    for (index, window) in (1..).zip(times.windows(3)) {
+        let time = window[1];
+        if keys.interpolation() == Interpolation::Step || window[0] == time || window[2] == time {
+            let early = (time - lead * time.abs()).next_down();
+            shifted[index] = early.max(shifted[index - 1]);
+        }
+    }
+    shifted
 }

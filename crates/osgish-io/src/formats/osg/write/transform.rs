@@ -129,7 +129,7 @@ impl Writer<'_> {
                 limit_flags |= TOP_LIMIT_FLAG >> bit;
                 if dof.is_animated && axis.rate < 0.0 {
                     self.export.warn(
-                        "OSG stops a DOF joint at its minimum if the joint starts by moving toward it",
+                        "OSG stops a DOF joint at its minimum if it starts by moving that way",
                     );
                 }
             }

@@ -74,8 +74,8 @@ pub(super) fn resample<T: Animatable>(
 pub(super) fn steps_to_linear<T: Animatable>(keys: &Keyframes<T>) -> Option<Keyframes<T>> {
     let mut linear: Vec<(f64, T)> = Vec::new();
     for (time, value) in keys.keys() {
-        if let Some(&(previous_time, held)) = linear.last() {
-            linear.push((time.next_down().max(previous_time), held));
+        if let Some(&(_, held)) = linear.last() {
+            linear.push((time, held));
         }
         linear.push((time, value));
     }
@@ -102,7 +102,7 @@ pub(super) fn ends_with_jump(curve: &Curve) -> bool {
         else {
             return false;
         };
-        let is_sudden = keys.interpolation() == Interpolation::Step || time >= end_time.next_down();
+        let is_sudden = keys.interpolation() == Interpolation::Step || time == end_time;
         is_sudden && value.to_control() != end.to_control()
     }
     match curve {

@@ -109,7 +109,7 @@ impl Planner<'_> {
             .collect()
     }
 
-    /// Returns the `UpdateMorph` for a geode or a drawable, and adds its tracks to their animations.
+    /// Returns the `UpdateMorph` for a geode or a drawable, and adds the channels that drive it.
     fn name_morph(&mut self, tracks: Vec<Track>, node: NodeRef<'_>) -> Callback {
         // OSG keeps any quotes around a target name, so the name must be a bare word.
         let is_reserved = |character: char| !character.is_ascii_alphanumeric();
