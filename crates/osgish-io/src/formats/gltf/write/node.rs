@@ -2,7 +2,7 @@
 
 use std::io;
 
-use nalgebra::Matrix4;
+use nalgebra::{Matrix4, UnitQuaternion};
 use osgish_core::internal::InverseAffine;
 use serde::Serialize;
 use serde_json::Value;
@@ -142,8 +142,8 @@ impl NodeJson {
         }
     }
 
-    /// JSON cannot hold a number that is not finite. Such a transform hides everything below it,
-    /// and so does a scale of 0.
+    /// A transform that is not finite, or whose quaternion is 0, hides everything below it. glTF
+    /// forbids both, but a scale of 0 has the same effect.
     fn from_trs(trs: &TrsNode) -> Self {
         let json = Self {
             translation: trs.translation.map(Into::into),
@@ -151,9 +151,9 @@ impl NodeJson {
             scale: trs.scale.map(Into::into),
             ..Self::default()
         };
-        let vectors = json.translation.iter().chain(&json.scale).flatten();
-        let mut numbers = vectors.chain(json.rotation.iter().flatten());
-        if numbers.all(|number| number.is_finite()) {
+        let mut numbers = json.translation.iter().chain(&json.scale).flatten();
+        let is_rotation = |quaternion: UnitQuaternion<f64>| quaternion.coords.norm().is_normal();
+        if numbers.all(|number| number.is_finite()) && trs.rotation.is_none_or(is_rotation) {
             return json;
         }
         Self {

@@ -144,8 +144,10 @@ impl Writer<'_> {
             };
             let frame = &self.frames.frames[id];
             let parent = frame.parent;
-            let mut copy = GltfNode::default();
-            copy.children = own_children;
+            let mut copy = GltfNode {
+                children: own_children,
+                ..GltfNode::default()
+            };
             match &frame.step {
                 Step::Matrix(bits) => {
                     copy.set_matrix(Matrix4::from_iterator(bits.map(f64::from_bits)))
