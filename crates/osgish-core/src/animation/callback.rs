@@ -5,16 +5,18 @@
 use std::any::Any;
 use std::fmt;
 
+use super::origin::Origin;
 use crate::error::SceneError;
 use crate::id::{NodeId, Serial};
-use crate::node::Node;
+use crate::node::{Dof, Node, Sequence};
 use crate::scene::{NodeMut, NodeRef, Scene};
 use crate::visit::Flow;
 
 /// Code that [`Update`](crate::Update) runs at a node, and that may make any edit to the scene.
 ///
 /// A closure that takes a `&mut UpdateContext` is a callback. Queries never run callbacks. Cloning
-/// a scene or copying a node clones its callbacks, and no file stores your own.
+/// a scene or copying a node clones its callbacks, except for one that is running at that moment.
+/// Files store only the built-in callbacks.
 ///
 /// A node's callbacks form a chain, as OSG's nested callbacks do. For the chain `a`, `b`, the order
 /// is `a.enter`, `b.enter`, the node's children, `b.leave`, `a.leave`.
@@ -55,6 +57,10 @@ pub trait UpdateCallback: Any + Send + Sync {
     /// Replaces each node id that the callback stores with `new_id(id)`. A deep copy calls this, so
     /// that a copied callback refers to the copied nodes.
     fn remap_nodes(&mut self, new_id: &dyn Fn(NodeId) -> NodeId) {}
+
+    /// Adds `seconds` to each scene time that the callback stores. Copying a node to a scene whose
+    /// clock differs calls this, so that an animation continues from where it was.
+    fn shift_time(&mut self, seconds: f64) {}
 }
 
 impl<F> UpdateCallback for F
@@ -79,6 +85,7 @@ impl dyn UpdateCallback {
 pub struct UpdateContext<'a> {
     pub(super) scene: &'a mut Scene,
     pub(super) id: NodeId,
+    pub(super) callback_id: CallbackId,
     pub(super) time: f64,
     pub(super) previous_time: f64,
     pub(super) step: f64,
@@ -99,6 +106,11 @@ impl UpdateContext<'_> {
     /// Returns the id of the callback's node.
     pub fn id(&self) -> NodeId {
         self.id
+    }
+
+    /// Returns the id of the running callback, with which it can remove itself.
+    pub fn callback_id(&self) -> CallbackId {
+        self.callback_id
     }
 
     /// Returns the callback's node for reading. The running callback is not among its callbacks.
@@ -127,8 +139,8 @@ impl UpdateContext<'_> {
         self.scene
     }
 
-    /// Returns the seconds since `start`. An animation that has no start yet is given the time of
-    /// the previous update, because that was the scene's time when the animation was added.
+    /// Returns the seconds since `start`. If `start` is `None`, it is first set to the scene's time
+    /// before this update.
     pub(super) fn elapsed_since(&self, start: &mut Option<f64>) -> f64 {
         self.time - *start.get_or_insert(self.previous_time)
     }
@@ -141,6 +153,7 @@ impl UpdateContext<'_> {
         hook: impl FnOnce(&mut dyn UpdateCallback, &mut Self) -> T,
     ) -> Option<T> {
         let mut callback = self.entry(id)?.callback.take()?;
+        self.callback_id = id;
         let result = hook(&mut *callback, self);
         if let Some(entry) = self.entry(id) {
             entry.callback = Some(callback);
@@ -157,10 +170,10 @@ impl UpdateContext<'_> {
 
 /// A handle with which an update callback can be removed from its node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CallbackId(Serial);
+pub struct CallbackId(pub(super) Serial);
 
 /// A node's callbacks in the order in which they were added, which is also the order of their ids.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Chain(Vec<Entry>);
 
 struct Entry {
@@ -179,12 +192,15 @@ impl<T: UpdateCallback + Clone> ClonableCallback for T {
     }
 }
 
-impl Clone for Entry {
+impl Clone for Chain {
     fn clone(&self) -> Self {
-        Self {
-            id: self.id,
-            callback: self.callback.as_deref().map(ClonableCallback::boxed_clone),
-        }
+        let entries = self.0.iter().filter_map(|entry| {
+            Some(Entry {
+                id: entry.id,
+                callback: Some(entry.callback.as_deref()?.boxed_clone()),
+            })
+        });
+        Self(entries.collect())
     }
 }
 
@@ -272,10 +288,35 @@ impl<'a> NodeMut<'a> {
         if let Some(deformer) = self.scene.deformer_mut(self.id) {
             deformer.remap_nodes(new_id);
         }
-        if let Some(Chain(entries)) = self.node().data.get_mut() {
-            for callback in entries.iter_mut().flat_map(|entry| &mut entry.callback) {
-                callback.remap_nodes(new_id);
-            }
+        self.callbacks_mut()
+            .for_each(|callback| callback.remap_nodes(new_id));
+    }
+
+    /// Adds `seconds` to each scene time that the node's animations store.
+    #[doc(hidden)]
+    pub fn shift_time(&mut self, seconds: f64) {
+        self.callbacks_mut()
+            .for_each(|callback| callback.shift_time(seconds));
+        if let Some(origin) = self.node().data.get_mut::<Origin<Sequence>>() {
+            origin.time += seconds;
         }
+        if let Some(origin) = self.node().data.get_mut::<Origin<Dof>>() {
+            origin.time += seconds;
+        }
+    }
+
+    /// Removes all the node's callbacks, even one that is running.
+    pub(super) fn clear_update_callbacks(&mut self) {
+        self.scene.check_animation_later(self.id);
+        self.node().data.remove::<Chain>();
+        self.node().has_callbacks = false;
+    }
+
+    fn callbacks_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn ClonableCallback>> {
+        let chain = self.node().data.get_mut::<Chain>();
+        chain
+            .into_iter()
+            .flat_map(|chain| &mut chain.0)
+            .flat_map(|entry| &mut entry.callback)
     }
 }

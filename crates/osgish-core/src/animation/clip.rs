@@ -80,7 +80,7 @@ impl Clip {
         Self { duration, ..self }
     }
 
-    /// Sets the keyframe time that passes in one second of the scene's time. The default is 1.
+    /// Sets the playback speed. The default is 1, and 2 is twice as fast.
     #[must_use]
     #[doc(alias = "setDuration")]
     pub fn with_speed(self, speed: f64) -> Self {
@@ -111,7 +111,7 @@ impl Clip {
         self.duration
     }
 
-    /// Returns the keyframe time that passes in one second of the scene's time.
+    /// Returns the playback speed.
     pub fn speed(&self) -> f64 {
         self.speed
     }
@@ -124,7 +124,11 @@ impl Clip {
 
     /// Returns the time at which the channels are read after the clip has played for `seconds`.
     pub fn keyframe_time(&self, seconds: f64) -> f64 {
-        let time = seconds * self.speed;
+        self.wrap(seconds * self.speed)
+    }
+
+    /// Wraps a keyframe time into the clip's duration.
+    pub(super) fn wrap(&self, time: f64) -> f64 {
         let duration = self.duration;
         match self.loop_mode {
             // As in OSG, the first pass includes its end.
@@ -137,17 +141,17 @@ impl Clip {
         }
     }
 
-    /// Returns whether a channel makes `element` jump while the clip's playing time goes from
-    /// `from` to `to` seconds.
+    /// Returns whether a channel makes `element` jump between two keyframe times that have not
+    /// been wrapped.
     pub(super) fn jumps_between(
         &self,
         curve: &Curve,
         element: &TransformElement,
         [from, to]: [f64; 2],
     ) -> bool {
-        let [from_time, to_time] = [from, to].map(|seconds| self.keyframe_time(seconds));
-        let is_restarting = self.loop_mode == Some(LoopMode::Loop)
-            && (to_time - from_time) * (to - from) * self.speed < 0.0;
+        let [from_time, to_time] = [from, to].map(|time| self.wrap(time));
+        let is_restarting =
+            self.loop_mode == Some(LoopMode::Loop) && (to_time - from_time) * (to - from) < 0.0;
         let ends = match curve.interpolation() {
             Interpolation::Step => [from_time, to_time],
             _ if is_restarting => [self.duration, 0.0],

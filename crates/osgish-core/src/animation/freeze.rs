@@ -19,14 +19,9 @@ impl Scene {
     }
 
     fn freeze_node(&mut self, id: NodeId) -> Result<(), SceneError> {
-        let node = self.node(id)?;
-        let callbacks: Vec<_> = node.update_callbacks().map(|(id, _)| id).collect();
-        let still_kind = still_kind(node);
-
+        let still_kind = still_kind(self.node(id)?);
         let mut node = self.node_mut(id)?;
-        for callback in callbacks {
-            node.remove_update_callback(callback);
-        }
+        node.clear_update_callbacks();
         still_kind.map_or(Ok(()), |kind| node.set_kind(kind))
     }
 }

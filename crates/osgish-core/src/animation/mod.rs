@@ -12,12 +12,12 @@
 //! part of a drawable, which is posed when it is read (`node/drawable/deformer.rs`).
 
 mod animator;
-mod blend;
 mod callback;
 mod clip;
 mod freeze;
 mod jump;
 mod keyframes;
+mod origin;
 mod path;
 mod path_callback;
 mod spin;

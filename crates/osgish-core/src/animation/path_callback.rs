@@ -19,7 +19,8 @@ use crate::visit::Flow;
 /// # use osgish_core::{Transform, Update};
 /// let keys = [(0.0, Isometry3::identity()), (4.0, Isometry3::translation(8.0, 0.0, 0.0))];
 /// let crossing = AnimationPathCallback::new(AnimationPath::from_iter(keys));
-/// let mut scene = Scene::with_root(Node::new(Transform::default()).with_update_callback(crossing));
+/// let ferry = Node::new(Transform::default()).with_update_callback(crossing);
+/// let mut scene = Scene::with_root(ferry);
 ///
 /// scene.accept_mut(&mut Update::at(3.0))?;
 /// assert_eq!(scene.root_node().transform().map(|ferry| ferry.matrix().m14), Some(6.0));
@@ -123,7 +124,7 @@ impl UpdateCallback for AnimationPathCallback {
         };
         match node.transform() {
             None => update.node_mut()?.camera_node_mut()?.set_view(matrix),
-            // Borrowing a transform mutably makes the next query refit, so skip one that is at rest.
+            // Borrowing a transform mutably makes the next query refit, so skip one at rest.
             Some(transform) if transform.matrix() == matrix => return Ok(Flow::Continue),
             Some(transform) => {
                 let parts = transform
@@ -146,5 +147,9 @@ impl UpdateCallback for AnimationPathCallback {
             update.node_mut()?.mark_teleported();
         }
         Ok(Flow::Continue)
+    }
+
+    fn shift_time(&mut self, seconds: f64) {
+        self.start_time = self.start_time.map(|time| time + seconds);
     }
 }

@@ -8,6 +8,7 @@ use super::stack::decompose;
 use super::{AnimationPath, AnimationPathCallback, UpdateCallback, UpdateContext};
 use crate::error::SceneError;
 use crate::math::transform_point;
+use crate::node::Transform;
 use crate::visit::Flow;
 
 /// The number of spans in a path that stands for one turn. Each must be less than half a turn, or
@@ -18,7 +19,7 @@ const SPANS_PER_TURN: u8 = 4;
 const MAX_UNIFORM_SCALE_ERROR: f64 = 1e-6;
 
 /// An update callback that turns a transform's children about an axis, starting from the matrix
-/// that the transform has at the first update.
+/// that the transform has at the first update. If you edit that matrix, it turns on from there.
 ///
 /// ```
 /// # use osgish_core::{Node, Scene, Spin, Transform, Update, Vector3};
@@ -37,7 +38,11 @@ pub struct Spin {
     axis: Unit<Vector3<f64>>,
     radians_per_second: f64,
     start_time: Option<f64>,
-    start_matrix: Option<Matrix4<f64>>,
+    /// The transform's matrix at `start_time`.
+    start_matrix: Matrix4<f64>,
+    /// The matrix that the latest update gave the transform, or `None` if the next update must
+    /// start afresh.
+    applied_matrix: Option<Matrix4<f64>>,
 }
 
 impl Spin {
@@ -52,8 +57,20 @@ impl Spin {
             axis,
             radians_per_second,
             start_time: None,
-            start_matrix: None,
+            start_matrix: Matrix4::identity(),
+            applied_matrix: None,
         }
+    }
+
+    /// Returns the rate of turning.
+    pub fn radians_per_second(&self) -> f64 {
+        self.radians_per_second
+    }
+
+    /// Changes the rate of turning, without making the node jump.
+    pub fn set_radians_per_second(&mut self, radians_per_second: f64) {
+        self.radians_per_second = radians_per_second;
+        self.applied_matrix = None;
     }
 
     /// Returns a path that moves a transform in the same way, for files, which cannot hold a spin.
@@ -63,14 +80,18 @@ impl Spin {
     /// after its rotation.
     #[doc(hidden)]
     pub fn to_path(&self, matrix: &Matrix4<f64>) -> Option<AnimationPathCallback> {
-        let start_matrix = self.start_matrix.unwrap_or(*matrix);
+        let start_matrix = if self.applied_matrix == Some(*matrix) {
+            self.start_matrix
+        } else {
+            *matrix
+        };
         let (rotation, scale, shear) = decompose(&start_matrix);
         let unevenness = scale.max() - scale.min();
         if shear.is_some() || unevenness > MAX_UNIFORM_SCALE_ERROR * scale.amax() {
             return None;
         }
 
-        // If the rate is 0, every time but the first is infinite, so the path drops those keys.
+        // A rate of 0 makes the later keyframes' times infinite. The path drops them, and is still.
         let position = transform_point(&start_matrix, self.pivot);
         let keys = (0..=SPANS_PER_TURN).map(|index| {
             let angle = TAU * f64::from(index) / f64::from(SPANS_PER_TURN);
@@ -94,12 +115,23 @@ impl Spin {
 
 impl UpdateCallback for Spin {
     fn enter(&mut self, update: &mut UpdateContext<'_>) -> Result<Flow, SceneError> {
+        let Some(matrix) = update.node()?.transform().map(Transform::matrix) else {
+            return Ok(Flow::Continue);
+        };
+        if self.applied_matrix != Some(matrix) {
+            self.start_time = None;
+            self.start_matrix = matrix;
+        }
+
         let angle = self.radians_per_second * update.elapsed_since(&mut self.start_time);
         let turn = Isometry3::rotation_wrt_point(self.rotation(angle), self.pivot);
-        if let Ok(transform) = update.node_mut()?.transform_mut() {
-            let start_matrix = self.start_matrix.get_or_insert(transform.matrix());
-            transform.set_matrix(*start_matrix * turn.to_homogeneous());
-        }
+        let transform = update.node_mut()?.transform_mut()?;
+        transform.set_matrix(self.start_matrix * turn.to_homogeneous());
+        self.applied_matrix = Some(transform.matrix());
         Ok(Flow::Continue)
+    }
+
+    fn shift_time(&mut self, seconds: f64) {
+        self.start_time = self.start_time.map(|time| time + seconds);
     }
 }

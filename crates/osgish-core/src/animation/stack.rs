@@ -142,7 +142,7 @@ fn to_position_attitude(stack: &[TransformElement]) -> Option<PositionAttitude> 
 }
 
 /// Splits a matrix's 3×3 part into `rotation * scale * shear`, by Gram–Schmidt orthogonalisation.
-/// A mirror gets three negative scale factors. A singular matrix is all shear.
+/// A mirror gets three negative scale factors. A singular matrix is returned whole as the shear.
 pub(super) fn decompose(
     matrix: &Matrix4<f64>,
 ) -> (UnitQuaternion<f64>, Vector3<f64>, Option<Matrix4<f64>>) {

@@ -1,14 +1,16 @@
 //! The update traversal, which moves a scene's time and runs everything that depends on it.
 
 use std::collections::HashMap;
+use std::mem;
 
 use nalgebra::Matrix4;
 use smallvec::SmallVec;
 
+use super::origin::Origin;
 use super::{CallbackId, UpdateContext};
 use crate::camera::Camera;
 use crate::error::SceneError;
-use crate::id::NodeId;
+use crate::id::{NodeId, Serial};
 use crate::mask::NodeMask;
 use crate::node::{Dof, ReferenceFrame, Sequence};
 use crate::scene::{Link, Scene};
@@ -50,6 +52,9 @@ enum Clock {
 impl Update {
     /// Creates a visitor that advances the scene's time by `seconds` on each traversal. A step that
     /// is not finite counts as 0.
+    ///
+    /// A scene has one clock, which a traversal of a subgraph advances too. To update several
+    /// subgraphs in one frame, use [`Update::at`].
     pub fn new(seconds: f64) -> Self {
         Self {
             clock: Clock::Step(seconds),
@@ -113,8 +118,7 @@ impl Scene {
 }
 
 impl VisitorMut for Update {
-    /// Updates the node's whole subgraph. The general walk would visit every child, so this takes
-    /// over from it.
+    /// Updates the node's whole subgraph, with a traversal of its own that skips still nodes.
     fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
         let id = visit.id();
         let inherited = Inherited {
@@ -137,6 +141,7 @@ impl VisitorMut for Update {
             context: UpdateContext {
                 scene,
                 id,
+                callback_id: CallbackId(Serial::default()),
                 time,
                 previous_time,
                 step,
@@ -207,7 +212,8 @@ impl UpdateWalk<'_> {
         self.context.id = id;
         inherited.runs_callbacks &= self.context.node()?.mask().intersects(self.settings.mask);
 
-        // A shared node is entered a second time only if a mask held back its callbacks before.
+        // Enter a shared node once. The exception is a node that was first reached by a masked-out
+        // path, because its callbacks have still to run.
         let earlier_visit = self.visited.get(&id).copied();
         if earlier_visit.is_some_and(|ran_callbacks| ran_callbacks || !inherited.runs_callbacks) {
             return Ok(());
@@ -275,11 +281,18 @@ impl UpdateWalk<'_> {
     fn advance_joint(&mut self) -> Result<(), SceneError> {
         let transform = self.context.node()?.transform();
         let dof = transform.and_then(|transform| transform.dof());
-        if let Some(dof) = dof.filter(|dof| dof.is_animated).cloned() {
+        let dof = dof.filter(|dof| dof.is_animated).cloned();
+        let mut node = self.context.node_mut()?;
+        let was_running = mem::replace(&mut node.node().is_joint_running, dof.is_some());
+        if let Some(dof) = dof {
             let advanced = self.advance(dof.clone(), Dof::advance)?;
             if advanced != dof {
                 self.context.node_mut()?.transform_mut()?.set_dof(advanced);
             }
+        } else if was_running {
+            // The joint has been stopped. When it is started again, it continues from here.
+            node.remove_data::<Origin<Dof>>();
+            self.context.scene.check_animation_later(self.context.id);
         }
         Ok(())
     }
@@ -326,16 +339,4 @@ impl UpdateWalk<'_> {
         }
         Ok(())
     }
-}
-
-/// The state from which a sequence or a joint is posed at any time. It is kept in the node's typed
-/// user data.
-#[derive(Clone)]
-struct Origin<T> {
-    /// The scene's time at which the node had `state`.
-    time: f64,
-    state: T,
-    /// The state that the latest update left. If the node's state differs from this, the
-    /// application has edited it, and it becomes the new origin.
-    latest: T,
 }

@@ -145,6 +145,9 @@ pub struct Node {
     pub(crate) mask: NodeMask,
     /// Whether `data` holds any update callbacks (see `animation/callback.rs`).
     pub(crate) has_callbacks: bool,
+    /// Whether the latest update animated the node as a joint. The next update must then visit the
+    /// node, even if the joint has been stopped.
+    pub(crate) is_joint_running: bool,
     pub(crate) kind: NodeKind,
 }
 
@@ -164,6 +167,7 @@ impl Node {
             name: String::new(),
             mask: NodeMask::ALL,
             has_callbacks: false,
+            is_joint_running: false,
             data: UserData::default(),
             extras: None,
         }

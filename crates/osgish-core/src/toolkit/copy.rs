@@ -42,7 +42,11 @@ impl Copies {
 
 /// A subgraph's copied nodes, before they are added to a scene. Children are listed before their
 /// parents.
-pub(crate) struct SubgraphCopy(Vec<CopiedNode>);
+pub(crate) struct SubgraphCopy {
+    nodes: Vec<CopiedNode>,
+    /// The time of the original's scene.
+    time: f64,
+}
 
 struct CopiedNode {
     original: NodeId,
@@ -53,17 +57,20 @@ struct CopiedNode {
 
 impl SubgraphCopy {
     pub(crate) fn new(top: NodeRef<'_>) -> Self {
-        let mut subgraph = Self(Vec::new());
+        let mut subgraph = Self {
+            nodes: Vec::new(),
+            time: top.scene().time(),
+        };
         top.accept(&mut subgraph);
         subgraph
     }
 
     /// Adds the copied nodes to `scene`. The top node is left without a parent.
     pub(crate) fn build(self, scene: &mut Scene) -> Copies {
-        let mut by_original = HashMap::with_capacity(self.0.len());
+        let mut by_original = HashMap::with_capacity(self.nodes.len());
         // The top node is listed last, so the loop leaves its copy in `top`.
         let mut top = scene.root();
-        for copied in self.0 {
+        for copied in self.nodes {
             top = scene.insert(copied.node);
             by_original.insert(copied.original, top);
             for child in copied.children {
@@ -73,11 +80,13 @@ impl SubgraphCopy {
             }
         }
 
-        // Make the copied skins and clips refer to the copied nodes.
+        // Make the copied skins and clips refer to the copied nodes, and to this scene's clock.
+        let time_shift = scene.time() - self.time;
         let new_id = |id| by_original.get(&id).copied().unwrap_or(id);
         for &copy in by_original.values() {
             let mut node = scene.node_mut(copy).expect("the copy was just added");
             node.remap_nodes(&new_id);
+            node.shift_time(time_shift);
         }
         Copies { top, by_original }
     }
@@ -90,7 +99,7 @@ impl Visitor for SubgraphCopy {
 
     fn leave_node(&mut self, visit: &Visit<'_>) {
         let node = visit.node();
-        self.0.push(CopiedNode {
+        self.nodes.push(CopiedNode {
             original: node.id(),
             node: node.to_node(),
             children: node.children().map(NodeRef::id).collect(),

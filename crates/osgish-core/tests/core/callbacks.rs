@@ -170,6 +170,19 @@ fn a_joint_that_is_switched_on_later_starts_from_then() -> Result<(), SceneError
         let x = scene.node(slider)?.transform().unwrap().matrix().m14;
         assert_eq!(x, expected);
     }
+
+    // The joint does not catch up with the time for which it was stopped.
+    for (is_animated, time, expected) in [(false, 20.0, 1.0), (true, 21.0, 3.0)] {
+        let transform = scene.node_mut(slider)?.transform_mut()?;
+        let mut dof = transform.dof().unwrap().clone();
+        dof.is_animated = is_animated;
+        transform.set_dof(dof);
+        scene.accept_mut(&mut Update::at(time))?;
+        assert_eq!(
+            scene.node(slider)?.transform().unwrap().matrix().m14,
+            expected
+        );
+    }
     Ok(())
 }
 
@@ -211,5 +224,18 @@ fn a_callback_a_hundred_thousand_levels_down_runs() -> Result<(), SceneError> {
     assert_eq!(run(&mut scene, Update::new(1.0), &log), "a()");
     scene.remove(leaf)?;
     assert_eq!(run(&mut scene, Update::new(1.0), &log), "");
+    Ok(())
+}
+
+#[test]
+fn a_callback_can_remove_itself() -> Result<(), SceneError> {
+    let once = Node::new(Group::new()).with_update_callback(|update: &mut UpdateContext| {
+        let id = update.callback_id();
+        assert!(update.node_mut()?.remove_update_callback(id));
+        Ok(Flow::Continue)
+    });
+    let mut scene = Scene::with_root(once);
+    scene.accept_mut(&mut Update::new(1.0))?;
+    assert_eq!(scene.root_node().update_callbacks().count(), 0);
     Ok(())
 }

@@ -234,3 +234,68 @@ fn a_grafted_model_animates_its_own_nodes() -> Result<(), SceneError> {
     assert_near(matrix_at(&mut scene, copy, 1.5), expected);
     Ok(())
 }
+
+/// Returns a scene whose root slides along x at one unit a second, in a clip of 8 seconds.
+fn sliding_scene() -> Scene {
+    let mut scene = Scene::with_root(Transform::default());
+    let root = scene.root();
+    let keys = Keyframes::linear([(0.0, [0.0; 3]), (8.0, [8.0, 0.0, 0.0])]).unwrap();
+    let mut animator = Animator::new([Clip::new("", [Channel::translation(root, keys)])]);
+    animator.play(0).unwrap();
+    scene.node_mut(root).unwrap().add_update_callback(animator);
+    scene
+}
+
+#[test]
+fn a_playing_clip_can_be_sought_slowed_and_played_to_its_end() -> Result<(), SceneError> {
+    let mut scene = sliding_scene();
+    let root = scene.root();
+    assert_eq!(matrix_at(&mut scene, root, 9.0).m14, 1.0);
+    animator(&mut scene).set_speed(0, 0.5)?;
+    assert_eq!(matrix_at(&mut scene, root, 11.0).m14, 2.0);
+    animator(&mut scene).set_loop_mode(0, None)?;
+    assert_eq!(matrix_at(&mut scene, root, 13.0).m14, 3.0);
+    animator(&mut scene).set_time(0, 6.0)?;
+    assert_eq!(matrix_at(&mut scene, root, 15.0).m14, 7.0);
+    assert_eq!(matrix_at(&mut scene, root, 99.0).m14, 8.0);
+    assert_eq!(animator(&mut scene).time(0)?, Some(8.0));
+    Ok(())
+}
+
+#[test]
+fn a_graft_continues_on_the_clock_of_its_new_scene() -> Result<(), SceneError> {
+    let mut model = sliding_scene();
+    model.accept_mut(&mut Update::at(1.0))?;
+    let mut scene = Scene::new();
+    scene.accept_mut(&mut Update::at(100.0))?;
+    let copy = scene.graft(scene.root(), model.root_node())?.top();
+    assert_eq!(matrix_at(&mut scene, copy, 102.0).m14, 3.0);
+    Ok(())
+}
+
+#[test]
+fn an_edit_to_a_part_that_is_not_animated_is_kept() -> Result<(), SceneError> {
+    let mut scene = sliding_scene();
+    let root = scene.root();
+    let enlarged = matrix_at(&mut scene, root, 1.0).prepend_scaling(2.0);
+    scene.node_mut(root)?.transform_mut()?.set_matrix(enlarged);
+    assert_near(
+        matrix_at(&mut scene, root, 3.0),
+        translation(2.0, 0.0, 0.0) * enlarged,
+    );
+    animator(&mut scene).stop();
+    assert_near(matrix_at(&mut scene, root, 4.0), Matrix4::new_scaling(2.0));
+
+    let spin = Spin::new([0.0; 3], Vector3::z_axis(), PI);
+    let wheel = scene.add(
+        root,
+        Node::new(Transform::default()).with_update_callback(spin),
+    )?;
+    let moved = translation(5.0, 0.0, 0.0) * matrix_at(&mut scene, wheel, 5.0);
+    scene.node_mut(wheel)?.transform_mut()?.set_matrix(moved);
+    assert_near(
+        matrix_at(&mut scene, wheel, 6.0),
+        translation(5.0, 0.0, 0.0),
+    );
+    Ok(())
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::TransformElement;
+use crate::animation::TransformElement;
 use crate::id::NodeId;
 
 /// The values of the playing clips, by node and by the index of an element or a morph target.
@@ -16,7 +16,7 @@ pub(super) struct Pose {
 pub(super) struct Blend<T> {
     mean: Option<T>,
     total_weight: f64,
-    /// Whether one of the values has jumped since the previous update (see `jump.rs`).
+    /// Whether one of the values has jumped since the previous update (see `../jump.rs`).
     pub(super) has_jumped: bool,
 }
 

@@ -1,15 +1,22 @@
 //! [`Animator`], the update callback that plays and blends clips.
 
+mod blend;
+mod playback;
+mod rest_pose;
+
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::blend::Pose;
+use blend::Pose;
+pub use playback::ClipSelector;
+use playback::PlayingClip;
+use rest_pose::RestPose;
+
 use super::stack::{apply_stack, default_stack};
 use super::{
     Animatable, Channel, ChannelTarget, Clip, Curve, TransformElement, UpdateCallback,
     UpdateContext,
 };
-use crate::animation_error::AnimationError;
 use crate::error::SceneError;
 use crate::id::NodeId;
 use crate::scene::{NodeRef, Scene};
@@ -19,7 +26,9 @@ use crate::visit::Flow;
 ///
 /// The animator remembers the *rest pose* that each node had before a clip first drove it. A
 /// property gets the weighted mean of the clips that drive it. If their weights sum to less than 1,
-/// the rest pose makes up the difference, so a node returns to it when its clips stop.
+/// the rest pose makes up the difference, so a node returns to it when its clips stop. If you edit a
+/// part of a transform that no clip drives, such as the position of a door that only turns, the
+/// edit becomes part of the rest pose.
 ///
 /// An animator that was read from a file is playing its first clip.
 ///
@@ -43,28 +52,11 @@ pub struct Animator {
     /// The clips that are playing, by index.
     playing: BTreeMap<usize, PlayingClip>,
     /// The rest pose of each animated transform.
-    stacks: BTreeMap<NodeId, Vec<TransformElement>>,
+    stacks: BTreeMap<NodeId, RestPose>,
     /// The rest value of each morph weight that is being driven, by drawable and target.
     rest_weights: BTreeMap<(NodeId, usize), f64>,
     /// The transforms that may not be in their rest pose.
     displaced: Vec<NodeId>,
-}
-
-#[derive(Clone, Debug)]
-struct PlayingClip {
-    weight: f64,
-    /// The scene's time at which the clip began, or `None` until the next update.
-    start_time: Option<f64>,
-}
-
-/// The name or the index of one of an [`Animator`]'s clips. A `&str` or a `usize` converts to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ClipSelector<'a> {
-    /// The first clip with this name.
-    Name(&'a str),
-    /// The clip at this index, counted from 0.
-    Index(usize),
 }
 
 impl Animator {
@@ -85,7 +77,8 @@ impl Animator {
         node: NodeId,
         stack: impl IntoIterator<Item = TransformElement>,
     ) -> Self {
-        self.stacks.insert(node, stack.into_iter().collect());
+        self.stacks
+            .insert(node, RestPose::new(stack.into_iter().collect()));
         self.displaced.push(node);
         self
     }
@@ -98,8 +91,11 @@ impl Animator {
     #[doc(alias = "getStackedTransforms")]
     pub fn stack(&self, node: NodeRef<'_>) -> Option<Vec<TransformElement>> {
         let transform = node.transform()?;
-        let stored = self.stacks.get(&node.id()).cloned();
-        Some(stored.unwrap_or_else(|| default_stack(transform)))
+        let Some(mut rest) = self.stacks.get(&node.id()).cloned() else {
+            return Some(default_stack(transform));
+        };
+        rest.adopt_edits(transform);
+        Some(rest.stack)
     }
 
     /// Returns the weight that a morph target has when no clip drives it, or `None` if the node has
@@ -127,75 +123,14 @@ impl Animator {
         self.clips.len() - 1
     }
 
-    /// Plays a clip from its beginning with weight 1, and stops all the others.
-    ///
-    /// # Errors
-    /// Fails if there is no such clip.
-    #[doc(alias = "playAnimation")]
-    pub fn play<'a>(&mut self, clip: impl Into<ClipSelector<'a>>) -> Result<(), AnimationError> {
-        let index = self.index_of(clip.into())?;
-        self.stop();
-        self.set_weight(index, 1.0)
-    }
-
-    /// Stops all the clips. The next update returns their nodes to the rest pose.
-    #[doc(alias = "stopAll")]
-    pub fn stop(&mut self) {
-        self.playing.clear();
-    }
-
-    /// Sets a clip's share of the blend. A clip that is not playing starts from its beginning, and
-    /// a weight that is not a positive, finite number stops the clip.
-    ///
-    /// # Errors
-    /// Fails if there is no such clip.
-    #[doc(alias = "setWeight", alias = "stopAnimation")]
-    pub fn set_weight<'a>(
-        &mut self,
-        clip: impl Into<ClipSelector<'a>>,
-        weight: f64,
-    ) -> Result<(), AnimationError> {
-        let index = self.index_of(clip.into())?;
-        let start_time = self.playing.remove(&index).and_then(|clip| clip.start_time);
-        if weight > 0.0 && weight.is_finite() {
-            self.playing
-                .insert(index, PlayingClip { weight, start_time });
-        }
-        Ok(())
-    }
-
-    /// Returns a clip's share of the blend, which is 0 if the clip is not playing.
-    ///
-    /// # Errors
-    /// Fails if there is no such clip.
-    #[doc(alias = "getWeight", alias = "isPlaying")]
-    pub fn weight<'a>(&self, clip: impl Into<ClipSelector<'a>>) -> Result<f64, AnimationError> {
-        let playing = self.playing.get(&self.index_of(clip.into())?);
-        Ok(playing.map_or(0.0, |clip| clip.weight))
-    }
-
-    fn index_of(&self, selector: ClipSelector<'_>) -> Result<usize, AnimationError> {
-        let index = match selector {
-            ClipSelector::Name(name) => self.clips.iter().position(|clip| clip.name() == name),
-            ClipSelector::Index(index) => Some(index).filter(|&index| index < self.clips.len()),
-        };
-        index.ok_or_else(|| AnimationError::UnknownClip {
-            wanted: match selector {
-                ClipSelector::Name(name) => format!("{name:?}"),
-                ClipSelector::Index(index) => index.to_string(),
-            },
-            names: self.clips.iter().map(|clip| clip.name().into()).collect(),
-        })
-    }
-
     /// Samples the playing clips, and notes the rest pose of each node that is new to the animator.
     fn sample(&mut self, update: &UpdateContext<'_>) -> Pose {
         let mut pose = Pose::default();
         for (&index, playing) in &mut self.playing {
             let clip = &self.clips[index];
-            let is_starting = playing.start_time.is_none();
-            let seconds = update.elapsed_since(&mut playing.start_time);
-            let time = clip.keyframe_time(seconds);
+            let is_starting = !mem::replace(&mut playing.is_continuous, true);
+            let span = playing.advance(clip, update);
+            let time = clip.wrap(span[1]);
             for Channel {
                 node,
                 target,
@@ -207,13 +142,14 @@ impl Animator {
                 };
                 if let ChannelTarget::Element(index) = *target
                     && let Some(transform) = node.transform()
-                    && let stack = self.stacks.entry(node.id())
-                    && let Some(rest) = stack.or_insert_with(|| default_stack(transform)).get(index)
+                    && let entry = self.stacks.entry(node.id())
+                    && let rest_pose =
+                        entry.or_insert_with(|| RestPose::new(default_stack(transform)))
+                    && let Some(rest) = rest_pose.stack.get(index)
                     && let Some(value) = rest.driven_by(curve, time)
                 {
                     let blend = pose.elements.entry((node.id(), index)).or_default();
                     blend.add(value, playing.weight, TransformElement::interpolate);
-                    let span = [seconds - update.step(), seconds];
                     blend.has_jumped |= is_starting || clip.jumps_between(curve, rest, span);
                 } else if let (ChannelTarget::MorphWeight(index), Curve::Scalar(keys)) =
                     (*target, curve)
@@ -243,7 +179,12 @@ impl Animator {
             let Some(transform) = scene.node(id).ok().and_then(NodeRef::transform) else {
                 continue;
             };
-            let mut stack = self.stacks[&id].clone();
+            let rest = self
+                .stacks
+                .get_mut(&id)
+                .expect("a displaced node has a rest pose");
+            rest.adopt_edits(transform);
+            let mut stack = rest.stack.clone();
             let blends = pose.elements.range((id, 0)..(id, usize::MAX));
             // A node that no clip drives any more jumps to its rest pose.
             let mut has_jumped = blends.clone().next().is_none();
@@ -252,6 +193,7 @@ impl Animator {
                 stack[index] = blend.over(stack[index], TransformElement::interpolate);
             }
             let posed = apply_stack(transform, &stack);
+            rest.applied = Some((stack, posed.matrix()));
             if posed != *transform {
                 *scene.node_mut(id)?.transform_mut()? = posed;
                 if has_jumped {
@@ -288,6 +230,12 @@ impl UpdateCallback for Animator {
         Ok(Flow::Continue)
     }
 
+    fn shift_time(&mut self, seconds: f64) {
+        for playing in self.playing.values_mut() {
+            playing.scene_start_time = playing.scene_start_time.map(|time| time + seconds);
+        }
+    }
+
     fn remap_nodes(&mut self, new_id: &dyn Fn(NodeId) -> NodeId) {
         for clip in &mut self.clips {
             clip.remap_nodes(new_id);
@@ -306,16 +254,4 @@ impl UpdateCallback for Animator {
 
 fn morph_weight(node: NodeRef<'_>, target: usize) -> Option<f64> {
     node.deformer()?.morph()?.weight(target)
-}
-
-impl<'a> From<&'a str> for ClipSelector<'a> {
-    fn from(name: &'a str) -> Self {
-        Self::Name(name)
-    }
-}
-
-impl From<usize> for ClipSelector<'_> {
-    fn from(index: usize) -> Self {
-        Self::Index(index)
-    }
 }
