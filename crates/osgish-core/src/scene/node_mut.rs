@@ -134,13 +134,15 @@ impl<'a> NodeMut<'a> {
         &mut self.into_node().extras.get_or_insert_default().metadata
     }
 
-    /// Replaces a drawable's geometry.
+    /// Replaces a drawable's geometry, and removes any skin and morph. To keep those, edit the
+    /// geometry through [`geometry_mut`](Self::geometry_mut).
     ///
     /// # Errors
     /// Fails if the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
-        *self.scene.node_mut(self.id)?.geometry_mut()? = geometry;
+        self.scene.record_edit(Edit::Changed(self.id));
+        *self.scene.node_mut(self.id)?.downcast_mut()? = Drawable::new(geometry);
         Ok(())
     }
 

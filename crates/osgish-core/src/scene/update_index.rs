@@ -18,8 +18,8 @@ use crate::node::{Node, NodeKind};
 pub(super) struct UpdateIndex {
     /// An entry for each node that needs updates, with its links to the children that need them.
     children: SecondaryMap<DefaultKey, BTreeMap<Serial, NodeId>>,
-    /// The node whose settings were last lent out for editing. The edit happens after the loan is
-    /// recorded, so the node is checked when the next loan or traversal begins.
+    /// The node that was last borrowed for editing. The scene does not see that edit end, so it
+    /// checks the node at the next such borrow or the next update.
     unchecked: Option<NodeId>,
 }
 
@@ -134,6 +134,7 @@ impl Scene {
 #[inline]
 fn is_animated(node: &Node) -> bool {
     node.has_callbacks
+        || node.is_joint_running
         || match &node.kind {
             NodeKind::Sequence(_) => true,
             NodeKind::Transform(transform) => {

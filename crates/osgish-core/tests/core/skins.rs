@@ -118,6 +118,12 @@ fn moving_a_whole_character_keeps_its_pose_and_a_copy_has_its_own() -> Result<()
     assert_eq!(heights(&scene, copies.of(mesh).unwrap()), [0.0, 2.0, 2.0]);
     assert_eq!(first_pose.vertex(1).unwrap().z, 2.0);
 
+    // A posed mesh that is set as the geometry is not posed a second time.
+    let copy = copies.of(mesh).unwrap();
+    let posed = geometry(&scene, copy).clone();
+    scene.node_mut(copy)?.set_geometry(posed)?;
+    assert_eq!(heights(&scene, copy), [0.0, 2.0, 2.0]);
+
     scene.freeze();
     *scene.node_mut(bone)?.transform_mut()? = raised(9.0);
     assert_eq!(heights(&scene, mesh), [0.0, 4.0, 4.0]);

@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use osgish_core::{Scene, Statistics, Texture};
+use osgish_core::{Scene, Statistics, Texture, Update};
 use osgish_intersect::{LineSegment, Query};
 use osgish_io::{
     ReadError, decode_texture, read_camera_path, read_events, read_from, read_points,
@@ -54,7 +54,7 @@ fn exercise_material_library(bytes: &[u8]) -> Result<(), ReadError> {
 }
 
 fn exercise_scene(name: &str, bytes: &[u8]) -> Result<(), ReadError> {
-    let file = read_from(bytes, name)?;
+    let mut file = read_from(bytes, name)?;
     for warning in &file.warnings {
         assert_printable(warning);
     }
@@ -65,6 +65,7 @@ fn exercise_scene(name: &str, bytes: &[u8]) -> Result<(), ReadError> {
         return Ok(());
     }
 
+    file.scene.accept_mut(&mut Update::at(0.7)).unwrap();
     let downward_ray = LineSegment::new([0.3, 0.4, 64.0], [0.3, 0.4, -64.0]);
     let hits = Query::new(&file.scene).all_hits(downward_ray);
     assert!(hits.iter().all(|hit| !hit.world_point().z.is_nan()));
