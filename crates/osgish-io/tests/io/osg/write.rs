@@ -1,6 +1,10 @@
 //! Tests of writing `.osgt` and `.osgb`. The script `.ci/written-files` checks that OSG itself can
 //! open the written files.
 
+mod metadata;
+mod motion;
+mod random_motion;
+
 use std::fs;
 
 use osgish_core::*;

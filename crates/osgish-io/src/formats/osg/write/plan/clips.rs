@@ -1,5 +1,6 @@
 //! Turns each animator into a `BasicAnimationManager`, and each clip into an `Animation`.
 
+use std::collections::hash_map::Entry;
 use std::convert::identity;
 
 use nalgebra::Matrix4;
@@ -122,11 +123,10 @@ impl<'a> Planner<'a> {
 
     /// Returns a transform's stack, which is the one that its first animator gives it.
     fn stack_of(&mut self, node: NodeRef<'_>, animator: &Animator) -> Option<&mut Stack> {
-        if !self.stacks.contains_key(&node.id()) {
-            let stack = Stack::new(animator.stack(node)?);
-            self.stacks.insert(node.id(), stack);
-        }
-        self.stacks.get_mut(&node.id())
+        Some(match self.stacks.entry(node.id()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Stack::new(animator.stack(node)?)),
+        })
     }
 
     /// Adds a track to its animation. The callback that it drives is on `place` or on a wrapper of
