@@ -51,6 +51,7 @@ impl Geometry {
         vertices.check()?;
 
         let mesh = Arc::make_mut(&mut self.0);
+        mesh.log_vertices(None);
         mesh.vertices = vertices;
         mesh.update_after(&MovedVertices::All);
         Ok(())
@@ -103,6 +104,7 @@ impl Geometry {
         }
 
         let mesh = Arc::make_mut(&mut self.0);
+        mesh.log_vertices(Some(&indices));
         mesh.vertices.set(&indices, &positions);
         mesh.update_after(&MovedVertices::Few(indices));
         Ok(())

@@ -14,6 +14,7 @@ mod normals;
 mod outliers;
 mod primitive;
 mod shape;
+mod undo;
 mod vertices;
 mod weak;
 
@@ -33,6 +34,7 @@ pub use moved::{MovedVertices, sorted_set};
 use primitive::Primitives;
 pub use primitive::{PrimitiveKind, PrimitiveMode};
 pub use shape::{Shape, ShapeParts};
+pub(crate) use undo::{UndoKey, UndoLog};
 use vertices::Vertices;
 pub use weak::WeakGeometry;
 
@@ -70,6 +72,7 @@ struct Mesh {
     cache: GeometryCache,
     grid_cache: GeometryCache,
     edits: Option<Box<EditState>>,
+    undo_logs: Vec<UndoLog>,
 }
 
 impl Geometry {
@@ -225,6 +228,7 @@ impl Geometry {
             cache: GeometryCache::default(),
             grid_cache: GeometryCache::default(),
             edits: None,
+            undo_logs: Vec::new(),
         })))
     }
 }

@@ -105,7 +105,10 @@ impl Scene {
         let serial = Serial::new();
         let Slot { node, children, .. } = &mut self.slots[parent.key];
         children.insert_at(index, child, serial);
-        node.kind.child_inserted(index);
+        let old_kinds = self.history.selectors.values_mut(parent);
+        for kind in old_kinds.chain([&mut node.kind]) {
+            kind.child_inserted(index);
+        }
         self.slots[child.key].parents.insert(parent, serial);
         self.link_added(parent, Link { to: child, serial });
         Ok(())
@@ -269,8 +272,11 @@ impl Scene {
         let Slot { node, children, .. } = &mut self.slots[parent.key];
         if node.kind.has_per_child_values() {
             let index = children.index_of(serial);
-            node.kind
-                .child_removed(index.expect("both of a link's nodes store the link"));
+            let index = index.expect("both of a link's nodes store the link");
+            let old_kinds = self.history.selectors.values_mut(parent);
+            for kind in old_kinds.chain([&mut node.kind]) {
+                kind.child_removed(index);
+            }
         }
         children.remove(serial);
         self.link_removed(parent, Link { to: child, serial });

@@ -1,10 +1,11 @@
-//! A record of the matrices that transform nodes had before their latest edits.
+//! A record of the matrices and shapes that nodes had before their latest edits.
 //!
 //! A character controller needs to know what has moved since its last update, and from where. The
 //! current scene does not show that, so the character holds a [`Checkpoint`]. For every checkpoint
-//! that is still held, the scene keeps the old matrix of each transform that has moved since. It
-//! also notes which nodes were teleported or unmasked, because those did not travel to where they
-//! are. If no checkpoint has been taken, the scene records nothing.
+//! that is still held, the scene keeps the old matrix of each transform that has moved since, and
+//! the old shape of each drawable that has deformed (`old_shapes.rs`). It also notes which nodes
+//! were teleported, unmasked or switched on, because those did not travel to where they are. If no
+//! checkpoint is held, the scene records nothing.
 //!
 //! Time is counted in *epochs*. A new epoch starts at the first such edit after a checkpoint is
 //! taken.
@@ -13,11 +14,13 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use nalgebra::Matrix4;
 use slotmap::{DefaultKey, SecondaryMap};
-use smallvec::SmallVec;
 
+use super::changes::Changes;
+use super::old_shapes::OldShape;
 use super::{Link, NodeMut, NodeRef, Scene};
 use crate::id::{NodeId, Serial};
 use crate::mask::NodeMask;
+use crate::node::{NodeBehavior, NodeKind};
 
 /// A point in a scene's history of edits. The scene remembers the matrices of that time for as long
 /// as the checkpoint or a clone of it exists.
@@ -29,13 +32,17 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    pub(super) fn epoch(&self) -> u64 {
+        *self.epoch
+    }
+
     /// Returns whether a link was made after this checkpoint.
     pub fn predates(&self, link: Link<NodeId>) -> bool {
         self.serial < link.serial
     }
 }
 
-/// A scene's checkpoints and past matrices.
+/// A scene's checkpoints, and what its nodes were like at them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct History {
     /// The current epoch.
@@ -45,23 +52,15 @@ pub(super) struct History {
     /// The earlier checkpoints that were still held when the current epoch began, each with its
     /// epoch, oldest first.
     earlier: Vec<(u64, Weak<u64>)>,
-    /// Each node's records, oldest first.
-    records: SecondaryMap<DefaultKey, SmallVec<[MatrixRecord; 1]>>,
-    /// The nodes that have moved, each with the epoch of the move, oldest first. A node that has
-    /// moved in several epochs may be listed for each of them.
-    moves: Vec<(u64, NodeId)>,
+    matrices: Changes<Matrix4<f64>>,
+    /// The settings of the switches and sequences. Their child indices are kept up to date.
+    pub(super) selectors: Changes<NodeKind>,
+    /// The shapes of the drawables. A shape is `None` if the drawable has jumped from it.
+    pub(super) shapes: Changes<Option<Box<OldShape>>>,
     /// The epoch in which each node was last teleported.
     teleports: SecondaryMap<DefaultKey, u64>,
     /// The epoch in which each node's mask was last set, and the mask before that epoch.
     masks: SecondaryMap<DefaultKey, (u64, NodeMask)>,
-}
-
-/// A matrix that a node had during a range of epochs. The range ends just before `until`, and
-/// starts where the node's previous record ends.
-#[derive(Clone, Debug)]
-struct MatrixRecord {
-    matrix: Matrix4<f64>,
-    until: u64,
 }
 
 impl Scene {
@@ -83,25 +82,18 @@ impl Scene {
         checkpoint: &'a Checkpoint,
     ) -> impl Iterator<Item = (NodeRef<'a>, Matrix4<f64>)> {
         let history = &self.history;
-        let moves = if history.has_ended(checkpoint) {
-            history.moves_after(*checkpoint.epoch)
-        } else {
-            &[]
-        };
-        moves
-            .iter()
-            .filter(|&&(epoch, id)| history.last_move(id) == Some(epoch))
-            .filter_map(|&(_, id)| {
-                let node = self.node(id).ok()?;
-                Some((node, node.matrix_at(checkpoint)?))
-            })
+        let moved = history.changed_since(&history.matrices, checkpoint);
+        moved.filter_map(|id| {
+            let node = self.node(id).ok()?;
+            Some((node, node.matrix_at(checkpoint)?))
+        })
     }
 
     /// Records the matrix of a node that is about to be moved, in case a checkpoint needs it.
     #[inline]
     pub(super) fn record_matrix(&mut self, id: NodeId) {
         if self.history.is_recording() {
-            self.push_record(id);
+            self.push_matrix(id);
         }
     }
 
@@ -118,39 +110,21 @@ impl Scene {
         }
     }
 
-    #[inline(never)]
-    fn push_record(&mut self, id: NodeId) {
-        self.history.end_epoch();
-        let epoch = self.history.epoch;
-
-        // Only the node's first move in each epoch needs a record.
-        if self.history.last_move(id) == Some(epoch) {
-            return;
+    /// Records the settings of a node that is about to be edited, if it is a switch or a sequence.
+    pub(super) fn record_selector(&mut self, id: NodeId) {
+        let kind = &self.slots[id.key].node.kind;
+        if matches!(kind, NodeKind::Switch(_) | NodeKind::Sequence(_)) {
+            let history = &mut self.history;
+            history.record(|history| &mut history.selectors, id, || kind.clone());
         }
-        self.history.moves.push((epoch, id));
+    }
 
-        let matrix = self.expect_node(id).world_matrix(&Matrix4::identity());
-        let History {
-            earlier, records, ..
-        } = &mut self.history;
-        let records = records
-            .entry(id.key)
-            .expect("the node is in the scene")
-            .or_default();
-
-        // A record is needed only while a checkpoint lies in its range of epochs. Drop the rest.
-        let mut start = 0;
-        records.retain(|record| {
-            let first = earlier.partition_point(|&(held_epoch, _)| held_epoch < start);
-            start = record.until;
-            earlier
-                .get(first)
-                .is_some_and(|&(held_epoch, _)| held_epoch < record.until)
-        });
-        records.push(MatrixRecord {
-            matrix,
-            until: epoch,
-        });
+    #[inline(never)]
+    fn push_matrix(&mut self, id: NodeId) {
+        let kind = &self.slots[id.key].node.kind;
+        let matrix = || kind.world_matrix(&Matrix4::identity());
+        self.history
+            .record(|history| &mut history.matrices, id, matrix);
     }
 }
 
@@ -167,13 +141,37 @@ impl History {
             .is_ok_and(|index| self.earlier[index].1.as_ptr() == Arc::as_ptr(&checkpoint.epoch))
     }
 
-    /// Returns the epoch in which a node last moved.
-    fn last_move(&self, id: NodeId) -> Option<u64> {
-        Some(self.records.get(id.key)?.last()?.until)
+    /// Returns each node that has changed since a checkpoint of this history.
+    pub(super) fn changed_since<'a, T>(
+        &self,
+        changes: &'a Changes<T>,
+        checkpoint: &Checkpoint,
+    ) -> impl Iterator<Item = NodeId> + use<'a, T> {
+        let has_ended = self.has_ended(checkpoint);
+        let nodes = has_ended.then(|| changes.nodes_after(checkpoint.epoch()));
+        nodes.into_iter().flatten()
     }
 
-    fn moves_after(&self, epoch: u64) -> &[(u64, NodeId)] {
-        &self.moves[self.moves.partition_point(|&(moved, _)| moved <= epoch)..]
+    /// Records a property of a node that is about to change. Only the first change in each epoch
+    /// needs a record.
+    pub(super) fn record<T>(
+        &mut self,
+        changes: fn(&mut Self) -> &mut Changes<T>,
+        id: NodeId,
+        value: impl FnOnce() -> T,
+    ) {
+        self.end_epoch();
+        let epoch = self.epoch;
+        let held = std::mem::take(&mut self.earlier);
+        let is_held = |(_, checkpoint): &(u64, Weak<u64>)| checkpoint.strong_count() > 0;
+        if !held.iter().any(is_held) {
+            changes(self).forget(id);
+            return;
+        }
+        if !changes(self).last_changed_in(epoch, id) {
+            changes(self).push(id, value(), epoch, &held);
+        }
+        self.earlier = held;
     }
 
     /// Starts a new epoch if the current epoch has a checkpoint.
@@ -185,23 +183,11 @@ impl History {
             .retain(|(_, checkpoint)| checkpoint.strong_count() > 0);
         self.earlier.push((self.epoch, Arc::downgrade(&ended)));
         self.epoch += 1;
-        self.trim_moves();
-    }
 
-    /// Drops the moves that no checkpoint needs, once they are at least half of the list.
-    fn trim_moves(&mut self) {
         let (oldest_epoch, _) = self.earlier[0];
-        let unneeded = self.moves.len() - self.moves_after(oldest_epoch).len();
-        if 2 * unneeded >= self.moves.len() {
-            self.moves.drain(..unneeded);
-        }
-
-        // A checkpoint may be held for a long time, but it needs only each node's latest move.
-        if self.moves.len() > 2 * self.records.len() {
-            let mut moves = std::mem::take(&mut self.moves);
-            moves.retain(|&(epoch, id)| self.last_move(id) == Some(epoch));
-            self.moves = moves;
-        }
+        self.matrices.trim(oldest_epoch);
+        self.selectors.trim(oldest_epoch);
+        self.shapes.trim(oldest_epoch);
     }
 }
 
@@ -212,6 +198,9 @@ impl NodeMut<'_> {
     /// A character controller takes any other change of a matrix as motion, and is pushed by
     /// whatever would have hit it on the way. Nothing is hit on the way of a teleport. A character
     /// that stands on the node is teleported with it.
+    ///
+    /// The mark also makes a jump of the change in shape of each drawable at or below the node, and
+    /// of each skin that has a joint there.
     #[doc(alias = "teleport", alias = "warp")]
     pub fn mark_teleported(&mut self) {
         let history = &mut self.scene.history;
@@ -227,11 +216,22 @@ impl NodeRef<'_> {
     /// if the matrix is unchanged.
     #[doc(hidden)]
     pub fn matrix_at(self, checkpoint: &Checkpoint) -> Option<Matrix4<f64>> {
-        let records = self.scene.history.records.get(self.id().key)?;
-        let record = records
-            .iter()
-            .find(|record| *checkpoint.epoch < record.until)?;
-        (record.matrix != self.world_matrix(&Matrix4::identity())).then_some(record.matrix)
+        let matrices = &self.scene.history.matrices;
+        let matrix = *matrices.value_in(checkpoint.epoch(), self.id())?;
+        (matrix != self.world_matrix(&Matrix4::identity())).then_some(matrix)
+    }
+
+    /// Returns whether this node is a switch or a sequence that has been edited since a checkpoint,
+    /// and did not show the child with the given link at that checkpoint.
+    #[doc(hidden)]
+    pub fn hid_child_at(self, checkpoint: &Checkpoint, link: Serial) -> bool {
+        let child = || self.child_links().index_of(link);
+        let selectors = &self.scene.history.selectors;
+        match selectors.value_in(checkpoint.epoch(), self.id()) {
+            Some(NodeKind::Switch(switch)) => child().is_some_and(|child| !switch.is_on(child)),
+            Some(NodeKind::Sequence(sequence)) => sequence.current() != child(),
+            _ => false,
+        }
     }
 
     /// Returns the mask that this node had at a checkpoint. If the mask has been set in several
@@ -278,7 +278,7 @@ mod tests {
             move_to(&mut scene, busy, x);
             assert_eq!(old_positions(&scene, &latest), [(busy, x - 1.0)]);
             assert_eq!(old_positions(&scene, &first), [(early, 0.0), (busy, 0.0)]);
-            assert!(scene.history.moves.len() <= 5);
+            assert!(scene.history.matrices.len() <= 5);
         }
         assert_eq!(old_positions(&scene.clone(), &first).len(), 2);
         assert_eq!(old_positions(&scene, &Scene::new().checkpoint()), []);

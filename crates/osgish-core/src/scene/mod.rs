@@ -8,7 +8,8 @@
 //! - [`Scene::record_edit`] adds the edit to a journal (`cache.rs`). The next query uses the
 //!   journal to patch the TLAS, which is the BVH over the scene's instances.
 //! - [`Scene::record_matrix`] saves a transform's old matrix, so that a character on a moving
-//!   platform can find what has moved (`history.rs`).
+//!   platform can find what has moved (`history.rs`). [`Scene::record_shape`] does the same for a
+//!   drawable (`old_shapes.rs`).
 //! - [`Scene::dirty_skins`] clears the poses of the meshes that follow a joint (`skins.rs`).
 //! - [`Scene::check_animation`] keeps the list of the nodes that need updates (`update_index.rs`).
 //! - `Globes::dirty` forgets which globe gives the scene its up direction (`globe.rs`).
@@ -19,6 +20,7 @@ mod accessors;
 mod behavior;
 mod bounds;
 mod cache;
+mod changes;
 mod edit;
 mod globe;
 mod history;
@@ -28,6 +30,7 @@ mod names;
 mod node_mut;
 mod node_ref;
 mod notify;
+mod old_shapes;
 mod partial_bounds;
 mod replace;
 mod skins;
@@ -47,6 +50,7 @@ pub use links::{Link, Links};
 use names::NameIndex;
 pub use node_mut::NodeMut;
 pub use node_ref::{NodeRef, with_ancestors};
+pub use old_shapes::MovingTriangle;
 use skins::SkinDependents;
 use update_index::UpdateIndex;
 

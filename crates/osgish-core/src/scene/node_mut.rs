@@ -80,6 +80,8 @@ impl<'a> NodeMut<'a> {
             self.scene.record_matrix(id);
             self.mark_teleported();
         }
+        self.scene.record_selector(id);
+        self.scene.record_shape_jump(id);
         self.node().kind = kind;
         self.scene.kind_changed(id);
         Ok(())
@@ -137,10 +139,14 @@ impl<'a> NodeMut<'a> {
     /// Replaces a drawable's geometry, and removes any skin and morph. To keep those, edit the
     /// geometry through [`geometry_mut`](Self::geometry_mut).
     ///
+    /// To a character controller, an edited copy of the old geometry is a deformation that may push
+    /// it. Any other mesh counts as [teleported](Self::mark_teleported).
+    ///
     /// # Errors
     /// Fails if the node is not a drawable.
     #[doc(alias = "setVertexArray", alias = "dirtyBound")]
     pub fn set_geometry(&mut self, geometry: Geometry) -> Result<(), SceneError> {
+        self.scene.record_new_geometry(self.id, &geometry);
         self.scene.record_edit(Edit::Changed(self.id));
         *self.scene.node_mut(self.id)?.downcast_mut()? = Drawable::new(geometry);
         Ok(())
@@ -155,7 +161,9 @@ impl<'a> NodeMut<'a> {
     #[doc(alias = "asGeometry")]
     pub fn geometry_mut(self) -> Result<&'a mut Geometry, SceneError> {
         let Self { scene, id } = self;
+        // The TLAS first drops its handles to the geometry, so that starting a log copies nothing.
         scene.record_edit(Edit::Changed(id));
+        scene.record_vertex_edit(id);
         let drawable: &mut Drawable = Self { scene, id }.downcast_mut()?;
         Ok(drawable.base_geometry_mut())
     }
@@ -180,6 +188,7 @@ impl<'a> NodeMut<'a> {
         // These flags are constant for each `K`, so the branches below cost nothing.
         let has_matrix = settings.has_matrix();
         let has_child_matrices = settings.has_child_matrices();
+        let selects_children = settings.selects_children();
         let affects_bounds = settings.settings_affect_bounds();
         let has_per_child_values = settings.has_per_child_values();
         if has_matrix || has_child_matrices {
@@ -189,6 +198,9 @@ impl<'a> NodeMut<'a> {
             scene.record_matrix(id);
             scene.dirty_skins(id);
             scene.check_animation_later(id);
+        }
+        if selects_children {
+            scene.record_selector(id);
         }
         if affects_bounds {
             scene.dirty_bounds(id);

@@ -65,6 +65,7 @@ impl Scene {
         }
         for &id in ids {
             self.dirty_skins(id);
+            self.history.shapes.forget(id);
             self.unindex_node(id);
             self.globes.remove(id);
         }

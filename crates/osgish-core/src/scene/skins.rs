@@ -62,6 +62,7 @@ impl Scene {
     /// Returns a drawable's skin and morph for editing, and invalidates its bounds.
     pub(crate) fn deformer_mut(&mut self, id: NodeId) -> Option<&mut Deformer> {
         self.node(id).ok()?.deformer()?;
+        self.record_shape(id);
         self.record_edit(Edit::Changed(id));
         self.dirty_bounds(id);
         match &mut self.slots[id.key].node.kind {

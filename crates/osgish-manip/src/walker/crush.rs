@@ -19,7 +19,7 @@ pub(super) enum Room {
     /// sign that anything has closed in on it.
     Unknown,
     Free,
-    /// The walker is crushed, but not by a known mover. The crusher may be a mesh that deforms.
+    /// The walker is crushed, but not by a known mover. The crusher may have jumped to its place.
     Stuck,
     /// The walker is crushed by a mover, and cannot move.
     Held(Crusher),

@@ -293,6 +293,10 @@ impl Walker {
         self.foothold = None;
         self.room = Room::Unknown;
         self.renew_checkpoint(world);
+        if let Some(query) = world.scene_query() {
+            // A skin notices that its joints move only once its bounds have been read.
+            query.scene().root_node().bounding_box();
+        }
         self.align_with_up(world);
     }
 

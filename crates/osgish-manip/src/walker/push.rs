@@ -89,9 +89,12 @@ impl Walker {
 
         if replay.push != Vector3::zeros() {
             self.record_probe(ProbeKind::Push, self.feet - replay.push, replay.push, None);
-            // The eye smooths a rise as it does on a stair, unless the rise is higher than a stair.
+            // The eye smooths a rise as it does on a stair, unless the rise is higher than a stair
+            // or the ground itself has deformed.
             let rise = replay.push.dot(&self.up);
-            if (0.0..self.max_step_height()).contains(&rise) {
+            let foothold = self.foothold.as_ref();
+            let risen = foothold.and_then(|(foothold, _)| foothold.deformed_point(query.scene()));
+            if risen.is_none() && (0.0..self.max_step_height()).contains(&rise) {
                 self.set_eye_offset(self.eye_offset - rise);
             }
         }
@@ -139,7 +142,7 @@ impl Walker {
                 Err(Failure::Jammed(_)) if travel > MIN_TRAVEL_RADII * radius => duration /= 2.0,
                 Err(Failure::Jammed(overlap)) => {
                     // An overlap from before the slice is not the work of a mover. The walker was
-                    // placed in something, or something has appeared or deformed around it.
+                    // placed in something, or something has appeared around it.
                     if self
                         .overlap_at(self.feet, replay.time, &replay.scene)
                         .is_none()

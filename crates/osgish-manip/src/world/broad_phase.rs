@@ -3,12 +3,14 @@
 //! A fast object ends up far from where it passed the capsule, so a search around the capsule would
 //! miss it. The search starts from the scene's list of moved transforms instead. It climbs from
 //! each of them to the root, and never looks below their children, so a transform above a whole
-//! city costs no more than one above a door.
+//! city costs no more than one above a door. It climbs from each deformed drawable in the same way,
+//! and reads the drawable's vertices only if the AABB around its old and new shapes is in the way.
 
 use nalgebra::{Matrix3, Matrix4};
 use osgish_core::internal::{Checkpoint, InverseAffine, linear_part, transform_point};
 use osgish_core::{BoundingBox, BoundingSphere, NodeRef, Scene};
 
+use super::deformation::Deformation;
 use super::{Motion, Route};
 
 /// The children of a transform with more children than this are not read, and may be anywhere.
@@ -26,7 +28,10 @@ pub(super) fn region_of_movers(
     route: &Route<'_>,
 ) -> Option<BoundingBox> {
     let mut moved = scene.moved_since(since).peekable();
-    moved.peek()?;
+    let mut deformed = scene.deformed_since(since).peekable();
+    if moved.peek().is_none() && deformed.peek().is_none() {
+        return None;
+    }
     let mut search = Search {
         since,
         route,
@@ -37,8 +42,12 @@ pub(super) fn region_of_movers(
         region: None,
     };
     for (transform, old_matrix) in moved {
-        search.visits_left += VISITS_PER_TRANSFORM;
-        search.climb_from(transform, &old_matrix);
+        search.climb_from_transform(transform, &old_matrix);
+    }
+    for drawable in deformed {
+        if let Some(content) = drawable.swept_box(since) {
+            search.climb(drawable, None, Some(content));
+        }
     }
     search.region
 }
@@ -51,14 +60,14 @@ struct Search<'a> {
     /// The ancestors that are still to be visited, each with its index in `path` and a sphere
     /// around the moved content during its whole motion, in the frame of the ancestor's children.
     pending: Vec<(NodeRef<'a>, usize, Option<BoundingSphere>)>,
-    /// The nodes from the moved transform up to the ancestor that is being visited.
+    /// The nodes from the one that has changed up to the ancestor that is being visited.
     path: Vec<NodeRef<'a>>,
     region: Option<BoundingBox>,
 }
 
 impl<'a> Search<'a> {
     /// Adds to the region what each instance of a moved transform may have brought onto the route.
-    fn climb_from(&mut self, transform: NodeRef<'a>, old_matrix: &Matrix4<f64>) {
+    fn climb_from_transform(&mut self, transform: NodeRef<'a>, old_matrix: &Matrix4<f64>) {
         // `content` is `None` if the children may be anywhere.
         let children = transform.children();
         let mut content = None;
@@ -69,9 +78,19 @@ impl<'a> Search<'a> {
                 return;
             }
         }
+        self.climb(transform, Some(*old_matrix), content);
+    }
 
+    /// Visits each instance of a node that has changed. `content` is the AABB of what it moves.
+    fn climb(
+        &mut self,
+        start: NodeRef<'a>,
+        old_matrix: Option<Matrix4<f64>>,
+        content: Option<BoundingBox>,
+    ) {
+        self.visits_left += VISITS_PER_TRANSFORM;
         let sphere = content.map(|content| content.sphere());
-        self.pending.push((transform, 0, sphere));
+        self.pending.push((start, 0, sphere));
         while let Some((node, index, mut sphere)) = self.pending.pop() {
             if self.visits_left == 0 {
                 // Settle for the movers that have ended up near the route.
@@ -86,9 +105,10 @@ impl<'a> Search<'a> {
             if node.has_matrix() {
                 let new = node.world_matrix(&Matrix4::identity());
                 let old = match index {
-                    0 => *old_matrix,
-                    _ => node.matrix_at(self.since).unwrap_or(new),
+                    0 => old_matrix,
+                    _ => node.matrix_at(self.since),
                 };
+                let old = old.unwrap_or(new);
                 sphere = sphere.and_then(|sphere| swept_sphere(sphere, &old, &new));
             } else if node.has_child_matrices() {
                 sphere = None;
@@ -122,6 +142,11 @@ impl<'a> Search<'a> {
             bounds.max = bounds.max.inf(&content.max);
         }
         self.add(bounds);
+
+        let deformation = Deformation::new(self.path[0], &motion, self.route, self.since);
+        if let Some(bounds) = deformation.and_then(|found| found.bounds(&motion.at(1.0))) {
+            self.add(bounds);
+        }
     }
 
     fn add(&mut self, bounds: BoundingBox) {

@@ -6,6 +6,7 @@ use osgish_core::internal::{InverseAffine, PathKey, linear_part, transform_point
 use osgish_intersect::{Faces, LineSegment, Query};
 
 use super::SurfacePoint;
+use super::foothold::point_on_triangle;
 use super::platform::{nodes_on_path, world_matrix};
 
 /// The instance that has crushed a walker, and the plane in which it touched the walker.
@@ -13,6 +14,8 @@ use super::platform::{nodes_on_path, world_matrix};
 pub(crate) struct Crusher {
     path: PathKey,
     local_point: Point3<f64>,
+    /// If the crusher deforms, the triangle and the barycentric coordinates that the plane follows.
+    anchor: Option<(usize, [f64; 3])>,
     /// The plane's normal, which points to the side that the walker was on.
     local_normal: Vector3<f64>,
 }
@@ -30,14 +33,18 @@ pub(crate) enum Side {
 
 impl Crusher {
     /// Creates a crusher from a world-space contact, and the instance's matrix at that time.
+    /// `triangle` has the index and the world-space corners of the triangle, if it deforms.
     pub(super) fn new(
         path: &PathKey,
         to_world: &Matrix4<f64>,
         contact: &SurfacePoint,
+        triangle: Option<(usize, [Point3<f64>; 3])>,
     ) -> Option<Self> {
         Some(Self {
             path: path.clone(),
             local_point: InverseAffine::new(to_world)?.point(contact.point),
+            anchor: triangle
+                .and_then(|(index, corners)| Some((index, barycentric(corners, contact.point)?))),
             local_normal: linear_part(to_world).tr_mul(&contact.normal),
         })
     }
@@ -53,7 +60,10 @@ impl Crusher {
             return Side::Front;
         };
         let local = inverse.point(point);
-        if (local - self.local_point).dot(&self.local_normal) >= 0.0 {
+        let anchor = self.anchor.and_then(|(triangle, weights)| {
+            point_on_triangle(scene, self.path.bottom(), triangle, weights)
+        });
+        if (local - anchor.unwrap_or(self.local_point)).dot(&self.local_normal) >= 0.0 {
             return Side::Front;
         }
 
@@ -79,4 +89,12 @@ impl Crusher {
             Side::Behind
         }
     }
+}
+
+/// Returns the barycentric coordinates of a point on a triangle, or `None` if it has no area.
+fn barycentric(corners: [Point3<f64>; 3], point: Point3<f64>) -> Option<[f64; 3]> {
+    let [a, b, c] = corners.map(|corner| corner - point);
+    let areas = [b.cross(&c), c.cross(&a), a.cross(&b)].map(|normal| normal.norm());
+    let total: f64 = areas.iter().sum();
+    (total > 0.0).then(|| areas.map(|area| area / total))
 }

@@ -41,12 +41,21 @@ impl Foothold {
     }
 
     fn current_local_point(&self, scene: &Scene) -> Option<Point3<f64>> {
-        let geometry = scene.node(self.drawable()).ok()?.geometry()?;
-        let corners = geometry.triangle(self.triangle)?;
-        let mut sum = Vector3::zeros();
-        for (corner, weight) in corners.into_iter().zip(self.barycentric) {
-            sum += geometry.vertex(corner)?.coords * weight;
-        }
-        Some(sum.into())
+        point_on_triangle(scene, self.drawable(), self.triangle, self.barycentric)
     }
+}
+
+/// Returns the present position of a point on a drawable's triangle, in the drawable's frame.
+pub(super) fn point_on_triangle(
+    scene: &Scene,
+    drawable: NodeId,
+    triangle: usize,
+    barycentric: [f64; 3],
+) -> Option<Point3<f64>> {
+    let geometry = scene.node(drawable).ok()?.geometry()?;
+    let mut sum = Vector3::zeros();
+    for (corner, weight) in geometry.triangle(triangle)?.into_iter().zip(barycentric) {
+        sum += geometry.vertex(corner)?.coords * weight;
+    }
+    Some(sum.into())
 }

@@ -9,6 +9,7 @@
 //! | `platform.rs` | the moving object that the walker stands on |
 //! | `foothold.rs` | the triangle that the walker stands on, which may deform |
 //! | `motion.rs` | the way that an object took from its old matrix to its new one |
+//! | `deformation.rs` | the way that a mesh's triangles took from its old shape to its new one |
 //! | `route.rs` | the way that the walker takes meanwhile |
 //! | `broad_phase.rs` | the region that holds the objects that may have crossed that route |
 //! | `movers.rs` | overlap tests against those objects, at any time on their way |
@@ -16,6 +17,7 @@
 
 mod broad_phase;
 mod crusher;
+mod deformation;
 mod foothold;
 mod motion;
 mod movers;

@@ -6,8 +6,8 @@
 //! Animation and Polar Decomposition", 1992).
 
 use nalgebra::{Matrix3, Matrix4, Rotation3, Unit, UnitQuaternion, Vector3};
-use osgish_core::NodeRef;
 use osgish_core::internal::{Checkpoint, InverseAffine, linear_part};
+use osgish_core::{BoundingBox, NodeRef};
 use smallvec::SmallVec;
 
 /// The maximum number of Newton steps in a polar decomposition. A rotation takes one step, and a
@@ -57,6 +57,11 @@ impl Motion {
         Some(motion)
     }
 
+    /// Returns whether no transform has moved.
+    pub(super) fn is_still(&self) -> bool {
+        self.levels.is_empty()
+    }
+
     /// Returns the local-to-world matrix at a time from 0 to 1.
     pub(crate) fn at(&self, time: f64) -> Matrix4<f64> {
         let levels = self.levels.iter();
@@ -68,9 +73,12 @@ impl Motion {
     /// Returns the matrix that takes a world-space point at the time `from` to where it is at the
     /// time `to`, if the point is attached to the instance.
     pub(crate) fn between(&self, from: f64, to: f64) -> Option<Matrix4<f64>> {
-        let inverse = InverseAffine::new(&self.at(from))?;
-        let to_local = inverse.linear.to_homogeneous();
-        Some((self.at(to) * to_local).prepend_translation(&-inverse.world_origin.coords))
+        times_inverse(self.at(to), &self.at(from))
+    }
+
+    /// Returns an AABB in the instance's frame around a world-space AABB at a time.
+    pub(super) fn to_local(&self, bounds: BoundingBox, time: f64) -> Option<BoundingBox> {
+        bounds.transformed(&times_inverse(Matrix4::identity(), &self.at(time))?)
     }
 
     /// Returns how far the motion is from a slide: the sum of its angles in radians, and of its
@@ -79,6 +87,13 @@ impl Motion {
         let bend_of = |screw: &Screw| screw.angle + screw.strain.amax().min(1.0);
         self.levels.iter().map(|(screw, _)| bend_of(screw)).sum()
     }
+}
+
+/// Returns `left` times the inverse of `right`.
+fn times_inverse(left: Matrix4<f64>, right: &Matrix4<f64>) -> Option<Matrix4<f64>> {
+    let inverse = InverseAffine::new(right)?;
+    let product = left * inverse.linear.to_homogeneous();
+    Some(product.prepend_translation(&-inverse.world_origin.coords))
 }
 
 /// The motion of one transform: a screw motion, with scaling about the transform's origin.

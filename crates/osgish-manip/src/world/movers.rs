@@ -1,15 +1,17 @@
 //! The scene around a capsule as it was at any time between a checkpoint (time 0) and now (time 1).
 //!
-//! A *mover* is an instance under a transform that has moved since the checkpoint. Its triangles
-//! are found where they are now, and are then taken back along its [`Motion`].
+//! A *mover* is an instance that has deformed since the checkpoint, or is under a transform that
+//! has moved. Its triangles are found where they are now, and are then taken back along its
+//! [`Motion`]. Those that deform come from its [`Deformation`] instead.
 
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
-use osgish_core::internal::{Checkpoint, PathKey, direction, linear_part, transform_point};
-use osgish_core::{BoundingBox, Flow, NodeRef};
+use osgish_core::internal::{Checkpoint, Link, PathKey, direction, linear_part, transform_point};
+use osgish_core::{BoundingBox, Flow, NodeId, NodeRef};
 use osgish_intersect::internal::ClosestPoints;
 use osgish_intersect::{Candidate, Capsule, Intersector, Query};
 
 use super::broad_phase::region_of_movers;
+use super::deformation::Deformation;
 use super::platform::nodes_on_path;
 use super::{Crusher, Motion, Route, SolidWorld, SurfacePoint};
 
@@ -25,7 +27,8 @@ pub(crate) struct MovingScene<'a> {
 struct Mover {
     path: PathKey,
     motion: Motion,
-    /// The instance's present AABB in world space, if it is known.
+    deformation: Deformation,
+    /// The AABB of all the instance's shapes under its present matrix, if it is known.
     bounds: Option<BoundingBox>,
 }
 
@@ -35,6 +38,8 @@ pub(crate) struct Overlap {
     pub(crate) surface: SurfacePoint,
     /// The index of the mover that the surface belongs to, or `None` if the surface is at rest.
     pub(crate) mover: Option<usize>,
+    /// The index of the mover's triangle and its corners in world space, if the triangle deforms.
+    triangle: Option<(usize, [Point3<f64>; 3])>,
 }
 
 impl<'a> MovingScene<'a> {
@@ -70,7 +75,8 @@ impl<'a> MovingScene<'a> {
     }
 
     pub(crate) fn is_still(&self) -> bool {
-        self.movers.is_empty()
+        let is_still = |mover: &Mover| mover.motion.is_still() && mover.deformation.is_empty();
+        self.movers.iter().all(is_still)
     }
 
     /// Returns the greatest [bend](Motion::bend) of any mover.
@@ -88,16 +94,20 @@ impl<'a> MovingScene<'a> {
             let distortion = (linear_part(&carry) - Matrix3::identity()).norm();
             travel_of(axis.start).max(travel_of(axis.end)) + radius * distortion
         };
-        self.movers
-            .iter()
-            .filter_map(|mover| mover.motion.between(times[0], times[1]))
-            .map(travel_under)
-            .fold(0.0, f64::max)
+        let travel_of = |mover: &Mover| {
+            let carry = mover.motion.between(times[0], times[1])?;
+            Some(travel_under(carry) + mover.deformation.travel * (times[1] - times[0]))
+        };
+        self.movers.iter().filter_map(travel_of).fold(0.0, f64::max)
     }
 
     /// Returns the surface that penetrated `capsule` most deeply at a time.
     pub(crate) fn deepest_overlap(&self, capsule: Capsule, time: f64) -> Option<Overlap> {
-        let is_static = |node: NodeRef<'_>| !has_moved(node, self.since) && self.query.admits(node);
+        let is_static = |node: NodeRef<'_>| {
+            !has_moved(node, self.since)
+                && !node.has_deformed(self.since)
+                && self.query.admits(node)
+        };
         let static_scene = self.query.clone().with_filter(&is_static);
         let mut deepest = SolidWorld::deepest_overlap(&static_scene, capsule)
             .into_iter()
@@ -109,6 +119,7 @@ impl<'a> MovingScene<'a> {
             .map(|surface| Overlap {
                 surface,
                 mover: None,
+                triangle: None,
             });
 
         for (index, mover) in self.movers.iter().enumerate() {
@@ -116,9 +127,10 @@ impl<'a> MovingScene<'a> {
                 deepest.surface.clearance(capsule.axis)
             });
             let inner_capsule = Capsule { radius, ..capsule };
-            if let Some(surface) = mover.deepest_overlap(inner_capsule, time, self.query) {
-                let mover = Some(index);
-                deepest = Some(Overlap { surface, mover });
+            if let Some(mut overlap) = mover.deepest_overlap(inner_capsule, time, self.query) {
+                let is_moving = overlap.triangle.is_some() || !mover.motion.is_still();
+                overlap.mover = is_moving.then_some(index);
+                deepest = Some(overlap);
             }
         }
         deepest
@@ -127,7 +139,8 @@ impl<'a> MovingScene<'a> {
     /// Returns the mover of an overlap that was found at `time`, as a crusher.
     pub(crate) fn crusher(&self, overlap: &Overlap, time: f64) -> Option<Crusher> {
         let mover = &self.movers[overlap.mover?];
-        Crusher::new(&mover.path, &mover.motion.at(time), &overlap.surface)
+        let to_world = mover.motion.at(time);
+        Crusher::new(&mover.path, &to_world, &overlap.surface, overlap.triangle)
     }
 }
 
@@ -137,7 +150,7 @@ pub(super) fn has_moved(node: NodeRef<'_>, since: &Checkpoint) -> bool {
 }
 
 impl Mover {
-    /// Returns the candidate's instance, if it has travelled and may have come onto `route`.
+    /// Returns the candidate's instance, if it has travelled or deformed, and may be on `route`.
     fn new(
         candidate: &Candidate<'_>,
         route: &Route<'_>,
@@ -146,41 +159,51 @@ impl Mover {
     ) -> Option<Self> {
         let path = candidate.path_key();
         let nodes = || nodes_on_path(path, query.scene());
-        if !nodes().any(|node| has_moved(node, since)) {
+        let drawable = candidate.drawable();
+        let is_carried = nodes().any(|node| has_moved(node, since));
+        if !is_carried && !drawable.has_deformed(since) {
             return None;
         }
 
-        // An instance that has just appeared did not travel from where its old matrices put it.
-        let has_appeared = |node: NodeRef<'_>| {
+        // An instance that has just appeared did not travel from its old place or its old shape.
+        let is_new = |node: NodeRef<'_>| {
             node.has_teleported(since) || !node.mask_at(since).intersects(query.mask())
         };
-        let mut links = path.links_up(query.scene());
-        if links.any(|link| since.predates(link)) || nodes().any(has_appeared) {
+        let was_hidden = |link: Link<NodeId>| {
+            let parent = query.scene().node(link.to);
+            since.predates(link) || parent.is_ok_and(|node| node.hid_child_at(since, link.serial))
+        };
+        let has_appeared = path.links_up(query.scene()).any(was_hidden) || nodes().any(is_new);
+        if has_appeared && is_carried {
             return None;
         }
 
         let motion = Motion::new(nodes(), since)?;
         let is_on_billboard = nodes().any(|node| node.has_child_matrices());
-        let local_bounds = candidate.drawable().bounding_box();
-        let bounds = local_bounds
+        let bounds = drawable
+            .swept_box(since)
             .filter(|_| !is_on_billboard)
             .and_then(|bounds| bounds.transformed(&motion.at(1.0)));
         let route_bounds = route.bounds_on(&motion)?;
-        let is_near = bounds.is_none_or(|bounds| bounds.intersects(&route_bounds));
-        is_near.then(|| Self {
+        if bounds.is_some_and(|bounds| !bounds.intersects(&route_bounds)) {
+            return None;
+        }
+
+        let deformation = if has_appeared || is_on_billboard {
+            None
+        } else {
+            Deformation::new(drawable, &motion, route, since)
+        };
+        Some(Self {
             path: path.clone(),
             motion,
+            deformation: deformation.unwrap_or_default(),
             bounds,
         })
     }
 
     /// Returns the point of this mover that penetrated `capsule` most deeply at a time.
-    fn deepest_overlap(
-        &self,
-        capsule: Capsule,
-        time: f64,
-        query: &Query<'_>,
-    ) -> Option<SurfacePoint> {
+    fn deepest_overlap(&self, capsule: Capsule, time: f64, query: &Query<'_>) -> Option<Overlap> {
         let Capsule { axis, radius } = capsule;
         let capsule_bounds = BoundingBox {
             min: axis.start.inf(&axis.end) - Vector3::repeat(radius),
@@ -191,9 +214,23 @@ impl Mover {
             return None;
         }
 
-        let rewind = self.motion.between(1.0, time)?;
         let mut min_distance = radius;
         let mut deepest = None;
+        let mut test = |corners: [Point3<f64>; 3], face_normal, deforming: Option<usize>| {
+            let closest = ClosestPoints::triangle_segment(&corners, &axis);
+            if closest.to_segment.norm() < min_distance
+                && let Some(normal) = direction(closest.to_segment).or(face_normal)
+            {
+                min_distance = closest.to_segment.norm();
+                deepest = Some(Overlap {
+                    surface: SurfacePoint::new(closest.on_triangle, normal),
+                    mover: None,
+                    triangle: deforming.map(|index| (index, corners)),
+                });
+            }
+        };
+
+        let rewind = self.motion.between(1.0, time)?;
         query.intersect(&mut RegionSearch {
             region,
             eye: region.center(),
@@ -201,16 +238,23 @@ impl Mover {
                 if *candidate.path_key() != self.path {
                     return Flow::Prune;
                 }
-                let corners = [0, 1, 2].map(|i| transform_point(&rewind, candidate.corners()[i]));
-                let closest = ClosestPoints::triangle_segment(&corners, &axis);
-                if closest.to_segment.norm() < min_distance {
-                    min_distance = closest.to_segment.norm();
-                    let normal = direction(closest.to_segment).unwrap_or(candidate.normal());
-                    deepest = Some(SurfacePoint::new(closest.on_triangle, normal));
+                if !self.deformation.contains(candidate.primitive()) {
+                    let corners = candidate.corners();
+                    let corners = [0, 1, 2].map(|i| transform_point(&rewind, corners[i]));
+                    test(corners, Some(candidate.normal()), None);
                 }
                 Flow::Continue
             },
         });
+
+        if !self.deformation.is_empty() {
+            let to_world = self.motion.at(time);
+            let region = self.motion.to_local(capsule_bounds, time)?;
+            for (index, corners) in self.deformation.triangles_at(time, region) {
+                let corners @ [a, b, c] = corners.map(|corner| transform_point(&to_world, corner));
+                test(corners, direction((b - a).cross(&(c - a))), Some(index));
+            }
+        }
         deepest
     }
 }

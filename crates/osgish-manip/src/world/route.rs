@@ -58,7 +58,12 @@ impl Route<'_> {
             self.bounds_at(time)
                 .transformed(&motion.between(time, 1.0)?)
         })?;
-        (length <= MAX_TRAVEL_RADII * self.capsule.radius).then_some(bounds)
+        (length <= self.max_travel()).then_some(bounds)
+    }
+
+    /// Returns the farthest that a surface can move past the capsule without having teleported.
+    pub(super) fn max_travel(&self) -> f64 {
+        MAX_TRAVEL_RADII * self.capsule.radius
     }
 
     fn bounds_at(&self, time: f64) -> BoundingBox {

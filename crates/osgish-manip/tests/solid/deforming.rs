@@ -62,7 +62,7 @@ fn ground_that_rises_around_a_falling_walker_puts_it_on_top() {
 
 #[test]
 fn a_deforming_wall_pushes_the_walker_and_never_passes_it_without_crushing_it() {
-    for advance in [0.01, 0.1, 0.29] {
+    for advance in [0.01, 0.1, 0.29, 0.9, 2.5, 40.0] {
         let mut scene = on_floor([wall_at(3.0)]);
         let press = scene.add(scene.root(), wall_at(-1.0)).unwrap();
         let mut walker = walker_at([0.0, 0.0, 1.5], &scene);

@@ -9,6 +9,7 @@
 mod controls;
 mod crushing;
 mod deforming;
+mod deforming_walls;
 mod depenetration;
 mod falls;
 mod ground;

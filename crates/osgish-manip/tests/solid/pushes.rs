@@ -4,7 +4,7 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use osgish_core::Switch;
+use osgish_core::{Group, Sequence, Switch};
 use osgish_intersect::Query;
 
 use crate::*;
@@ -276,6 +276,41 @@ fn an_object_under_a_switch_pushes_only_while_it_is_on() {
         let mut walker = settled_walker(&scene);
         move_to(&mut scene, mover, [0.0, 8.0, 0.0]);
         assert_near(endure(&mut walker, &scene), [0.0, y, 1.5]);
+    }
+}
+
+#[test]
+fn an_object_that_is_switched_on_pushes_from_the_next_frame_on() {
+    let mut random = Rng::with_seed(4);
+    for case in 0..32 {
+        let is_sequence = case % 2 == 0;
+        let mut scene = on_floor([]);
+        let selector = match is_sequence {
+            true => scene.add(scene.root(), Sequence::default()),
+            false => scene.add(scene.root(), Switch::new([true, false])),
+        };
+        let selector = selector.unwrap();
+        let first = scene.add(selector, Group::new()).unwrap();
+        let mover = scene.add(selector, Transform::default()).unwrap();
+        scene.add(mover, wall_at(-1.0)).unwrap();
+        let mut walker = settled_walker(&scene);
+
+        // Showing the child again changes nothing, even if its index changes in the same frame.
+        let mut index = 1;
+        let far = 2.0 + 50.0 * random.f64();
+        for (travel, walker_y) in [(far, 0.0), (-far, -far - 1.3)] {
+            let node = scene.node_mut(selector).unwrap();
+            match is_sequence {
+                true => node.sequence_mut().unwrap().set_current(index),
+                false => node.switch_mut().unwrap().set_on(index, true),
+            }
+            if index == 1 && random.bool() {
+                scene.remove(first).unwrap();
+                index = 0;
+            }
+            move_to(&mut scene, mover, [0.0, travel, 0.0]);
+            assert_near(endure(&mut walker, &scene), [0.0, walker_y, 1.5]);
+        }
     }
 }
 

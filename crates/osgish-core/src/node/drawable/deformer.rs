@@ -12,7 +12,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use super::{Morph, Skin};
+use super::{Joint, Morph, Skin};
 use crate::geometry::Geometry;
 use crate::id::NodeId;
 use crate::math::{BoundingBox, linear_part, transform_point};
@@ -126,7 +126,27 @@ impl Deformer {
     fn pose(&self, base: &Geometry) -> Geometry {
         let mut vertices: Vec<Point3<f64>> = base.vertices().collect();
         let mut normals: Vec<Vector3<f64>> = (0..).map_while(|index| base.normal(index)).collect();
+        self.deform(&mut vertices, &mut normals);
 
+        // Overwrite the previous pose. A pose that is not finite collapses to a point, so that
+        // nothing is hit, as below a transform that is not finite.
+        let mut previous = self.previous.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut geometry = previous.take().unwrap_or_else(|| base.clone());
+        let collapsed = iter::repeat_n(Point3::origin(), vertices.len());
+        geometry
+            .set_vertices(vertices)
+            .or_else(|_| geometry.set_vertices(collapsed))
+            .expect("a pose has as many vertices as its base geometry");
+        if !normals.is_empty() {
+            geometry
+                .set_normals(normals.into_iter().map(unit_or_zero))
+                .expect("there is one finite normal for each vertex");
+        }
+        geometry
+    }
+
+    /// Moves the base geometry's vertices and normals into the pose. `normals` may be empty.
+    pub(crate) fn deform(&self, vertices: &mut [Point3<f64>], normals: &mut [Vector3<f64>]) {
         // Morph.
         for (target, weight) in self.morph.iter().flat_map(Morph::active_targets) {
             for (vertex, offset) in vertices.iter_mut().zip(target.offsets()) {
@@ -150,22 +170,22 @@ impl Deformer {
                 }
             }
         }
+    }
 
-        // Overwrite the previous pose. A pose that is not finite collapses to a point, so that
-        // nothing is hit, as below a transform that is not finite.
-        let mut previous = self.previous.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut geometry = previous.take().unwrap_or_else(|| base.clone());
-        let collapsed = iter::repeat_n(Point3::origin(), vertices.len());
-        geometry
-            .set_vertices(vertices)
-            .or_else(|_| geometry.set_vertices(collapsed))
-            .expect("a pose has as many vertices as its base geometry");
-        if !normals.is_empty() {
-            geometry
-                .set_normals(normals.into_iter().map(unit_or_zero))
-                .expect("there is one finite normal for each vertex");
-        }
-        geometry
+    /// Returns a copy that keeps the present pose, or `None` if the palette has not been computed.
+    pub(crate) fn snapshot(&self) -> Option<Self> {
+        let is_known = self.skin.is_none() || self.palette.get().is_some();
+        is_known.then(|| Self {
+            palette: self.palette.clone(),
+            ..self.clone()
+        })
+    }
+
+    /// Returns the joints that the palette was computed from.
+    pub(crate) fn posed_joints(&self) -> impl Iterator<Item = &Joint> {
+        let joints = self.skin.iter().flat_map(Skin::joints);
+        let matrices = self.palette.get().into_iter().flatten();
+        iter::zip(joints, matrices).filter_map(|(joint, matrix)| matrix.is_some().then_some(joint))
     }
 
     /// Returns an AABB around the posed geometry. The mesh is posed only if the AABB would be out
