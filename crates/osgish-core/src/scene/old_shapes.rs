@@ -114,10 +114,10 @@ impl<'a> NodeRef<'a> {
         self.shape_at(checkpoint).is_some()
     }
 
-    /// Returns an AABB around this drawable's shapes from a checkpoint until now, without posing it.
+    /// Returns an AABB around this drawable's shapes since a checkpoint, without posing it.
     pub fn swept_box(self, checkpoint: &Checkpoint) -> Option<BoundingBox> {
         let old_bounds = self.shape_at(checkpoint).map(|shape| shape.bounds);
-        BoundingBox::union_of([old_bounds, self.bounding_box()])
+        BoundingBox::union_of([old_bounds, self.geometry_box()])
     }
 
     /// Returns the triangles that have moved since a checkpoint and may have touched `region` on a

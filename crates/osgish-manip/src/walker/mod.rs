@@ -254,6 +254,10 @@ impl Walker {
         }
         self.forward = forward;
         self.teleport(eye - up * self.body.height(), world);
+        if let Some(query) = world.scene_query() {
+            // A skin notices that its joints move only once a query has read its AABB.
+            self.penetration_at(self.feet, &query);
+        }
         self.clear_last_step();
         Ok(())
     }
@@ -293,10 +297,6 @@ impl Walker {
         self.foothold = None;
         self.room = Room::Unknown;
         self.renew_checkpoint(world);
-        if let Some(query) = world.scene_query() {
-            // A skin notices that its joints move only once its bounds have been read.
-            query.scene().root_node().bounding_box();
-        }
         self.align_with_up(world);
     }
 

@@ -12,10 +12,6 @@ use crate::world::{Platform, SolidWorld};
 /// hop off a table in a train would leave the walker behind.
 const MAX_AIRBORNE_RIDE_SECONDS: f64 = 1.0;
 
-/// The maximum number of times that `SolidWorld::push_from_movers` is called in one time step. Six
-/// are enough when a floor and the walls of a corner all push at once.
-const MAX_PUSHES: usize = 6;
-
 /// A saved position of the walker's feet. If the walker stood on a platform, the position moves
 /// with that platform.
 #[derive(Clone, Debug)]
@@ -140,28 +136,9 @@ impl Walker {
             }
         }
 
-        // Sweep to the target, colliding only with obstacles at rest. Then handle the moving ones.
-        let start = self.feet;
-        self.sweep_and_slide(ProbeKind::Ride, target - start, world);
-        self.resolve_moving_obstacles(start, world);
+        // Sweep to the target, colliding only with obstacles at rest.
+        self.sweep_and_slide(ProbeKind::Ride, target - self.feet, world);
         (target - self.feet).norm() > self.tolerances.distance
-    }
-
-    /// Pushes the capsule back from the moving obstacles that it has run into since its feet were
-    /// at `start`.
-    fn resolve_moving_obstacles(&mut self, start: Point3<f64>, world: &dyn SolidWorld) {
-        for _ in 0..MAX_PUSHES {
-            let Some(platform) = &self.platform else {
-                return;
-            };
-            let capsule = self.capsule_at(self.feet);
-            match world.push_from_movers(platform, capsule, self.feet - start) {
-                Some(push) if push.norm().is_finite() => {
-                    self.sweep_and_slide(ProbeKind::Ride, push, world);
-                }
-                _ => return,
-            }
-        }
     }
 
     /// Turns the walker so that its heading keeps the same angle to one of the platform's axes.

@@ -2,13 +2,18 @@
 //!
 //! A fast object ends up far from where it passed the capsule, so a search around the capsule would
 //! miss it. The search starts from the scene's list of moved transforms instead. It climbs from
-//! each of them to the root, and never looks below their children, so a transform above a whole
+//! each of them to the root, and seldom looks below their children, so a transform above a whole
 //! city costs no more than one above a door. It climbs from each deformed drawable in the same way,
 //! and reads the drawable's vertices only if the AABB around its old and new shapes is in the way.
 
+use std::collections::HashSet;
+
 use nalgebra::{Matrix3, Matrix4};
-use osgish_core::internal::{Checkpoint, InverseAffine, linear_part, transform_point};
-use osgish_core::{BoundingBox, BoundingSphere, NodeRef, Scene};
+use osgish_core::internal::{
+    Checkpoint, InverseAffine, linear_part, transform_point, with_ancestors,
+};
+use osgish_core::{BoundingBox, BoundingSphere, NodeId, NodeRef, Scene};
+use smallvec::SmallVec;
 
 use super::deformation::Deformation;
 use super::{Motion, Route};
@@ -36,6 +41,7 @@ pub(super) fn region_of_movers(
         since,
         route,
         route_bounds: route.bounds()?,
+        above_deformed: with_ancestors(scene.deformed_since(since)),
         visits_left: BASE_VISITS,
         pending: Vec::new(),
         path: Vec::new(),
@@ -56,6 +62,8 @@ struct Search<'a> {
     since: &'a Checkpoint,
     route: &'a Route<'a>,
     route_bounds: BoundingBox,
+    /// The drawables that have deformed, and their ancestors.
+    above_deformed: HashSet<NodeId>,
     visits_left: usize,
     /// The ancestors that are still to be visited, each with its index in `path` and a sphere
     /// around the moved content during its whole motion, in the frame of the ancestor's children.
@@ -68,20 +76,36 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     /// Adds to the region what each instance of a moved transform may have brought onto the route.
     fn climb_from_transform(&mut self, transform: NodeRef<'a>, old_matrix: &Matrix4<f64>) {
-        // `content` is `None` if the children may be anywhere.
-        let children = transform.children();
-        let mut content = None;
-        if children.len() <= MAX_BOUNDED_CHILDREN {
-            let boxes = children.filter_map(|child| child.bounding_box());
-            content = boxes.reduce(BoundingBox::union);
-            if content.is_none() {
-                return;
+        let mut content: Option<BoundingBox> = None;
+        let mut children_left = MAX_BOUNDED_CHILDREN;
+        let mut groups = SmallVec::<[_; 2]>::from_elem((transform, None::<Matrix4<f64>>), 1);
+        while let Some((group, matrix)) = groups.pop() {
+            if group.children().len() > children_left {
+                return self.climb(transform, Some(*old_matrix), None);
+            }
+            children_left -= group.children().len();
+
+            // The AABB of a group would pose the skins in it, so such a group is opened. A deformed
+            // drawable is left out, because it has a climb of its own.
+            for child in group.children() {
+                let is_plain = || !child.is_absolute() && !child.has_child_matrices();
+                if self.above_deformed.contains(&child.id()) && is_plain() {
+                    let inherited = matrix.unwrap_or_else(Matrix4::identity);
+                    groups.push((child, Some(child.world_matrix(&inherited))));
+                } else if let Some(bounds) = child.bounding_box()
+                    && let Some(bounds) = matrix.map_or(Some(bounds), |m| bounds.transformed(&m))
+                {
+                    content = Some(content.map_or(bounds, |content| content.union(bounds)));
+                }
             }
         }
-        self.climb(transform, Some(*old_matrix), content);
+        if content.is_some() {
+            self.climb(transform, Some(*old_matrix), content);
+        }
     }
 
-    /// Visits each instance of a node that has changed. `content` is the AABB of what it moves.
+    /// Visits each instance of a node that has changed. `content` is the AABB of what it moves, or
+    /// `None` if that may be anywhere.
     fn climb(
         &mut self,
         start: NodeRef<'a>,

@@ -122,23 +122,6 @@ pub trait SolidWorld: CollisionWorld {
         self.sweep(capsule, motion)
     }
 
-    /// Resolves a collision with one of the moving objects that [`sweep_past`](Self::sweep_past)
-    /// ignores.
-    ///
-    /// The platform has just carried the capsule by `motion`. If that took the capsule into or
-    /// through a moving object, this method returns the translation that puts the capsule back on
-    /// its original side of the object. The default is `None`.
-    ///
-    /// A world that has a [`scene_query`](Self::scene_query) does not need this method.
-    fn push_from_movers(
-        &self,
-        _platform: &Platform,
-        _capsule: Capsule,
-        _motion: Vector3<f64>,
-    ) -> Option<Vector3<f64>> {
-        None
-    }
-
     /// Returns the query that this world's answers come from, if they all come from one scene.
     ///
     /// The walker reads from that scene what has moved since its last time step, so that moving

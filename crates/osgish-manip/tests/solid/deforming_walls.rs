@@ -265,7 +265,8 @@ fn a_local_edit_beside_the_walker_copies_nothing_of_a_large_mesh() {
         assert_near(endure(&mut walker, &scene), [100.0, 100.0, 1.5]);
     };
     // The first edits build the mesh's maps.
-    [0.25, 0.5].map(&mut dig);
+    dig(0.25);
+    dig(0.5);
     let allocations = allocation_counter::measure(|| dig(1.0));
     assert!(allocations.bytes_total < 40_000, "{allocations:?}");
 }
@@ -274,11 +275,14 @@ fn a_local_edit_beside_the_walker_copies_nothing_of_a_large_mesh() {
 fn a_skin_that_is_far_from_the_walker_is_not_posed() {
     let mut scene = on_floor([]);
     let field = HeightField::new(101, vec![5.0; 101 * 101]).build().unwrap();
-    let slider = Slider::north(&mut scene, Method::Skin, field);
+    let figure = add_movable(&mut scene, []);
+    let body = scene.add(figure, Transform::default()).unwrap();
+    let slider = Slider::new(&mut scene, body, Method::Skin, field, Vector3::y());
     let mut walker = walker_at([-20.0, 0.0, 1.5], &scene);
     endure(&mut walker, &scene);
     let allocations = allocation_counter::measure(|| {
         slider.slide_to(&mut scene, 3.0);
+        move_to(&mut scene, figure, [1.0, 0.0, 0.0]);
         endure(&mut walker, &scene);
     });
     assert!(allocations.bytes_total < 40_000, "{allocations:?}");
