@@ -1,8 +1,8 @@
 //! Lifts the walker with ground whose vertices have been raised.
 //!
-//! Ground that deforms pushes the capsule up (`push.rs`), but ground that jumps to a new shape, such
-//! as a rebuilt height field, does not. If it has risen above the capsule, it does not even overlap
-//! it. So the walker remembers the point of the triangle that it stands on.
+//! Ground that deforms pushes the capsule up (`push.rs`), but ground that jumps to a new shape,
+//! such as a rebuilt height field, does not. If it has risen above the capsule, it does not even
+//! overlap it. So the walker remembers the point of the triangle that it stands on.
 
 use osgish_core::NodeRef;
 
