@@ -33,18 +33,16 @@ pub(crate) enum Side {
 
 impl Crusher {
     /// Creates a crusher from a world-space contact, and the instance's matrix at that time.
-    /// `triangle` has the index and the world-space corners of the triangle, if it deforms.
     pub(super) fn new(
         path: &PathKey,
         to_world: &Matrix4<f64>,
         contact: &SurfacePoint,
-        triangle: Option<(usize, [Point3<f64>; 3])>,
+        anchor: Option<(usize, [f64; 3])>,
     ) -> Option<Self> {
         Some(Self {
             path: path.clone(),
             local_point: InverseAffine::new(to_world)?.point(contact.point),
-            anchor: triangle
-                .and_then(|(index, corners)| Some((index, barycentric(corners, contact.point)?))),
+            anchor,
             local_normal: linear_part(to_world).tr_mul(&contact.normal),
         })
     }
@@ -89,12 +87,4 @@ impl Crusher {
             Side::Behind
         }
     }
-}
-
-/// Returns the barycentric coordinates of a point on a triangle, or `None` if it has no area.
-fn barycentric(corners: [Point3<f64>; 3], point: Point3<f64>) -> Option<[f64; 3]> {
-    let [a, b, c] = corners.map(|corner| corner - point);
-    let areas = [b.cross(&c), c.cross(&a), a.cross(&b)].map(|normal| normal.norm());
-    let total: f64 = areas.iter().sum();
-    (total > 0.0).then(|| areas.map(|area| area / total))
 }

@@ -38,8 +38,8 @@ pub(crate) struct Overlap {
     pub(crate) surface: SurfacePoint,
     /// The index of the mover that the surface belongs to, or `None` if the surface is at rest.
     pub(crate) mover: Option<usize>,
-    /// The index of the mover's triangle and its corners in world space, if the triangle deforms.
-    triangle: Option<(usize, [Point3<f64>; 3])>,
+    /// The point's triangle and barycentric coordinates, if the triangle deforms.
+    anchor: Option<(usize, [f64; 3])>,
 }
 
 impl<'a> MovingScene<'a> {
@@ -119,7 +119,7 @@ impl<'a> MovingScene<'a> {
             .map(|surface| Overlap {
                 surface,
                 mover: None,
-                triangle: None,
+                anchor: None,
             });
 
         for (index, mover) in self.movers.iter().enumerate() {
@@ -128,7 +128,7 @@ impl<'a> MovingScene<'a> {
             });
             let inner_capsule = Capsule { radius, ..capsule };
             if let Some(mut overlap) = mover.deepest_overlap(inner_capsule, time, self.query) {
-                let is_moving = overlap.triangle.is_some() || !mover.motion.is_still();
+                let is_moving = overlap.anchor.is_some() || !mover.motion.is_still();
                 overlap.mover = is_moving.then_some(index);
                 deepest = Some(overlap);
             }
@@ -140,7 +140,7 @@ impl<'a> MovingScene<'a> {
     pub(crate) fn crusher(&self, overlap: &Overlap, time: f64) -> Option<Crusher> {
         let mover = &self.movers[overlap.mover?];
         let to_world = mover.motion.at(time);
-        Crusher::new(&mover.path, &to_world, &overlap.surface, overlap.triangle)
+        Crusher::new(&mover.path, &to_world, &overlap.surface, overlap.anchor)
     }
 }
 
@@ -225,7 +225,7 @@ impl Mover {
                 deepest = Some(Overlap {
                     surface: SurfacePoint::new(closest.on_triangle, normal),
                     mover: None,
-                    triangle: deforming.map(|index| (index, corners)),
+                    anchor: deforming.map(|i| (i, barycentric(corners, closest.on_triangle))),
                 });
             }
         };
@@ -257,6 +257,15 @@ impl Mover {
         }
         deepest
     }
+}
+
+/// Returns the barycentric coordinates of a point on a triangle.
+fn barycentric(corners: [Point3<f64>; 3], point: Point3<f64>) -> [f64; 3] {
+    let [a, b, c] = corners.map(|corner| corner - point);
+    // The lower limit gives a triangle that has no area its centroid.
+    let areas = [b.cross(&c), c.cross(&a), a.cross(&b)].map(|n| n.norm().max(f64::MIN_POSITIVE));
+    let total: f64 = areas.iter().sum();
+    areas.map(|area| area / total)
 }
 
 /// An intersector that visits the triangles in a world-space AABB.
