@@ -4,6 +4,7 @@ mod binary;
 pub(crate) mod dotosg;
 pub(crate) mod linked_files;
 mod materials;
+mod motion;
 mod nesting;
 mod nodes;
 mod photogrammetry;
@@ -24,6 +25,7 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         materials::textured_drawable(),
         terrain::scaled_terrain(),
         skipped::osgt_with_unknown_class(),
+        motion::OSGT.into(),
     ];
 
     let mut specimens = binary::specimens();
@@ -32,6 +34,9 @@ pub(crate) fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         specimens.push(("a.osgb", osgb));
         specimens.push(("a.osgt", text.into()));
     }
+    let (rig, _) = write::write_to_bytes(&load("a.osg", motion::DOTOSG).scene, "a.osgb");
+    specimens.push(("a.osgb", rig));
+    specimens.push(("a.osg", motion::DOTOSG.into()));
     specimens.push(("a.osg", dotosg::EVERY_KIND.into()));
     specimens.push(("a.osg", terrain::DOTOSG_TILE.into()));
     specimens.push(("a.osg", skipped::DOTOSG_WITH_UNKNOWN_CLASS.into()));

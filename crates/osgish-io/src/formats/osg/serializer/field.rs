@@ -121,8 +121,6 @@ pub(crate) use store_enum;
 pub(super) const SKIP_BOOL: ReadField = |reader, _| reader.read_bool().map(drop);
 pub(super) const SKIP_ENUM: ReadField = |reader, _| reader.stream.read_symbol().map(drop);
 pub(super) const SKIP_STRING: ReadField = |reader, _| reader.stream.read_bytes().map(drop);
-pub(super) const SKIP_STRINGS: ReadField =
-    |reader, _| reader.for_each_item(Block, |reader| reader.stream.read_bytes().map(drop));
 pub(super) const SKIP_I32: ReadField = |reader, _| reader.skip_numbers(&[I32]);
 pub(super) const SKIP_U32: ReadField = |reader, _| reader.skip_numbers(&[U32]);
 pub(super) const SKIP_F32: ReadField = |reader, _| reader.skip_numbers(&[F32]);

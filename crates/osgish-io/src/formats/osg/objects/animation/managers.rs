@@ -92,7 +92,7 @@ impl Callbacks {
             let Callback::Manager(animations) = &**callback else {
                 continue;
             };
-            let below = latest_first(*id, place, import)?;
+            let below = latest_first(*id, |_| true, place, import)?;
             let targets = self.targets(&below, place, import)?;
             let mut animator = Animator::default();
             for animation in animations {

@@ -51,19 +51,28 @@ impl Motion {
 
 /// Returns a node and its descendants, ordered by their last visit in a depth-first traversal, with
 /// the latest first. When several objects have one name, OSG uses the one that it visits last.
-fn latest_first(top: NodeId, place: &Place, import: &mut Import) -> Result<Vec<NodeId>> {
+///
+/// The traversal goes on only through the children that `enters` accepts.
+fn latest_first(
+    top: NodeId,
+    enters: impl Fn(&NodeId) -> bool,
+    place: &Place,
+    import: &mut Import,
+) -> Result<Vec<NodeId>> {
     let mut order = Vec::new();
     let mut visited = HashSet::new();
     let mut stack = vec![(top, false)];
     while let Some((id, is_expanded)) = stack.pop() {
-        // Nested or shared subgraphs are searched more than once, so the searches are limited.
-        import.charge_elements(place, 1)?;
         if is_expanded {
             order.push(id);
         } else if visited.insert(id) {
             stack.push((id, true));
             let children = import.scene.node(id).expect(IN_SCENE).children();
-            stack.extend(children.map(|child| (child.id(), false)));
+            let child_count = children.len();
+            let entered = children.map(|child| child.id()).filter(&enters);
+            stack.extend(entered.map(|child| (child, false)));
+            // Nested or shared subgraphs are searched more than once, so the searches are limited.
+            import.charge_elements(place, 1 + child_count)?;
         }
     }
     Ok(order)

@@ -1,8 +1,8 @@
 //! Builds the skin of an `osgAnimation::RigGeometry`.
 //!
-//! OSG moves a vertex to `G⁻¹ · Σ wᵢ Bᵢ Iᵢ · G · v`. `B` is the product of a bone's matrix and those
-//! of the unbroken chain of bones above it, and `I` is its inverse bind matrix. `G` is the matrix
-//! from the mesh to the nearest skeleton above it, at the first update.
+//! OSG moves a vertex to `G⁻¹ · Σ wᵢ Bᵢ Iᵢ · G · v`. `B` is the product of a bone's matrix and
+//! those of the unbroken chain of bones above it, and `I` is its inverse bind matrix. `G` is the
+//! matrix from the mesh to the nearest skeleton above it, at the first update.
 //!
 //! A shared rig has one pose, as in OSG. Its first path in the file decides the skeleton and `G`.
 
@@ -123,7 +123,8 @@ impl Rigs {
         mounts
     }
 
-    /// Returns the joints of the bones below a skeleton.
+    /// Returns the joints of the bones below a skeleton. OSG searches only through bones and other
+    /// skeletons, so it misses a bone that is below any other node.
     fn joints(
         &self,
         skeleton: NodeId,
@@ -132,7 +133,8 @@ impl Rigs {
         import: &mut Import,
     ) -> Result<JointsByName> {
         let mut joints = JointsByName::new();
-        for id in latest_first(skeleton, place, import)? {
+        let is_searched = |id: &NodeId| self.bones.contains_key(id) || self.skeletons.contains(id);
+        for id in latest_first(skeleton, is_searched, place, import)? {
             let Some(&inverse_bind) = self.bones.get(&id) else {
                 continue;
             };
