@@ -8,7 +8,6 @@
 //! are `f64`.
 
 mod animation;
-mod animation_error;
 mod camera;
 mod error;
 mod geometry;
@@ -30,9 +29,8 @@ pub use animation::{
     Clip, ClipSelector, Curve, Interpolation, Keyframes, Spin, TransformElement, Update,
     UpdateCallback, UpdateContext,
 };
-pub use animation_error::AnimationError;
 pub use camera::{Camera, Viewport};
-pub use error::{GeometryError, SceneError};
+pub use error::{AnimationError, GeometryError, SceneError};
 pub use geometry::{
     Geometry, GeometryBuilder, HeightField, PrimitiveKind, PrimitiveMode, Shape, ShapeParts,
 };

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix4, UnitQuaternion, Vector3};
 
-use super::jump::is_jump;
-use super::{Interpolation, Keyframes, TransformElement};
+use super::{Interpolation, Keyframes};
 use crate::id::NodeId;
 use crate::node::LoopMode;
 
@@ -141,26 +140,16 @@ impl Clip {
         }
     }
 
-    /// Returns whether a channel makes `element` jump between two keyframe times that have not
-    /// been wrapped.
-    pub(super) fn jumps_between(
-        &self,
-        curve: &Curve,
-        element: &TransformElement,
-        [from, to]: [f64; 2],
-    ) -> bool {
+    /// Returns the keyframe times on either side of a possible jump in `curve`, while the clip's
+    /// unwrapped time goes from `from` to `to`.
+    pub(super) fn jump_times(&self, curve: &Curve, [from, to]: [f64; 2]) -> Option<[f64; 2]> {
         let [from_time, to_time] = [from, to].map(|time| self.wrap(time));
         let is_restarting =
             self.loop_mode == Some(LoopMode::Loop) && (to_time - from_time) * (to - from) < 0.0;
-        let ends = match curve.interpolation() {
-            Interpolation::Step => [from_time, to_time],
-            _ if is_restarting => [self.duration, 0.0],
-            _ => return false,
-        };
-        let [before, after] = ends.map(|time| element.driven_by(curve, time));
-        before
-            .zip(after)
-            .is_some_and(|(before, after)| is_jump(&before.matrix(), &after.matrix()))
+        match curve.interpolation() {
+            Interpolation::Step => Some([from_time, to_time]),
+            _ => is_restarting.then_some([self.duration, 0.0]),
+        }
     }
 
     pub(super) fn remap_nodes(&mut self, new_id: &dyn Fn(NodeId) -> NodeId) {

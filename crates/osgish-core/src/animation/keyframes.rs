@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion, Vector3};
 
-use crate::animation_error::AnimationError;
+use crate::error::AnimationError;
 
 /// A value that changes over time, given by at least one keyframe. Cloning is cheap, because clones
 /// share the data.

@@ -72,8 +72,8 @@ impl Scene {
     /// this is the same as [`link`](Self::link).
     ///
     /// The later children move up by one, and keep their values, such as a switch's flags or an
-    /// LOD's ranges. The new child gets the value of a child that has none: a switch's default, an
-    /// empty range, a sequence's default duration, or a billboard's origin.
+    /// LOD's ranges. The new child gets the default value: a switch's default flag, an empty
+    /// range, a sequence's default duration, or a billboard's origin.
     ///
     /// ```
     /// # use osgish_core::{Group, Lod, Scene};

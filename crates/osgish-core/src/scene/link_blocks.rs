@@ -37,8 +37,8 @@ pub(super) struct Blocks<T> {
 pub(super) struct Block<T> {
     links: Vec<Link<T>>,
     key: DefaultKey,
-    /// A serial that no link in the block is below, and that every link in an earlier block is
-    /// below, guests aside. The first block's is not used.
+    /// The serial that separates this block from the earlier ones: their links have lower serials,
+    /// and its own do not. Guests do not count, and the first block does not use this field.
     floor: Serial,
     /// The bounds of the linked nodes, in a list of children. Every edit of the block clears them.
     pub(super) bounds: PartialBounds,
@@ -236,7 +236,7 @@ impl<T: Copy> Blocks<T> {
             }
         }
 
-        // A block that holds only guests must not attract the search for any existing link.
+        // If the new block holds only guests, choose a floor that leads no search by serial to it.
         let next_floor = self.blocks.get(block + 1).map(|next| next.floor);
         let new_block = Block {
             links,

@@ -4,7 +4,10 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use osgish_core::{Group, Sequence, Switch};
+use osgish_core::{
+    AnimationPath, AnimationPathCallback, Animator, Channel, Clip, Drawable, Group, Isometry3,
+    Keyframes, Morph, MorphTarget, Sequence, Switch, Update,
+};
 use osgish_intersect::Query;
 
 use crate::*;
@@ -353,4 +356,48 @@ fn what_moved_before_the_walker_was_placed_does_not_push_it() {
     move_to(&mut scene, mover, [0.0, 8.0, 0.0]);
     walker.place([0.0, 2.0, 1.5], Vector3::y(), &scene).unwrap();
     assert_near(endure(&mut walker, &scene), [0.0, 2.0, 1.5]);
+}
+
+#[test]
+fn an_animated_wall_pushes_on_its_way_but_not_when_its_loop_restarts() {
+    // Each setup moves the wall from y = −1 to y = 7 in one second, again and again.
+    let setups: [fn(&mut Scene, NodeId); 3] = [
+        |scene, mover| {
+            let keys = [0.0, 1.0].map(|time| (time, Isometry3::translation(0.0, 8.0 * time, 0.0)));
+            let path = AnimationPathCallback::new(AnimationPath::from_iter(keys));
+            scene.node_mut(mover).unwrap().add_update_callback(path);
+        },
+        |scene, mover| {
+            let keys = Keyframes::linear([(0.0, [0.0; 3]), (1.0, [0.0, 8.0, 0.0])]);
+            play(scene, Channel::translation(mover, keys.unwrap()));
+        },
+        |scene, mover| {
+            scene.remove_children(mover).unwrap();
+            let wall = wall_at(-1.0);
+            let target = MorphTarget::new(wall.vertices().map(|_| [0.0, 8.0, 0.0])).unwrap();
+            let wall = Drawable::new(wall).with_morph(Morph::new([target]));
+            let wall = scene.add(mover, wall.unwrap()).unwrap();
+            let keys = Keyframes::linear([(0.0, 0.0), (1.0, 1.0)]);
+            play(scene, Channel::morph_weight(wall, 0, keys.unwrap()));
+        },
+    ];
+    for (case, setup) in setups.into_iter().enumerate() {
+        let mut scene = on_floor([]);
+        let mover = add_movable(&mut scene, [wall_at(-1.0)]);
+        setup(&mut scene, mover);
+        scene.accept_mut(&mut Update::at(0.9)).unwrap();
+        let mut walker = settled_walker(&scene);
+        for (time, y) in [(1.05, 0.0), (1.5, 3.3)] {
+            scene.accept_mut(&mut Update::at(time)).unwrap();
+            let end = endure(&mut walker, &scene);
+            assert!((end.y - y).abs() < 1e-3, "case {case} at {time} s: {end}");
+        }
+    }
+}
+
+fn play(scene: &mut Scene, channel: Channel) {
+    let mut animator = Animator::new([Clip::new("", [channel])]);
+    animator.play(0).unwrap();
+    let mut root = scene.node_mut(scene.root()).unwrap();
+    root.add_update_callback(animator);
 }

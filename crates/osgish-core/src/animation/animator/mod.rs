@@ -12,6 +12,7 @@ pub use playback::ClipSelector;
 use playback::PlayingClip;
 use rest_pose::RestPose;
 
+use super::jump::{is_element_jump, is_weight_jump};
 use super::stack::{apply_stack, default_stack};
 use super::{
     Animatable, Channel, ChannelTarget, Clip, Curve, TransformElement, UpdateCallback,
@@ -140,6 +141,7 @@ impl Animator {
                 let Ok(node) = update.scene().node(*node) else {
                     continue;
                 };
+                let jump_times = clip.jump_times(curve, span);
                 if let ChannelTarget::Element(index) = *target
                     && let Some(transform) = node.transform()
                     && let entry = self.stacks.entry(node.id())
@@ -150,7 +152,8 @@ impl Animator {
                 {
                     let blend = pose.elements.entry((node.id(), index)).or_default();
                     blend.add(value, playing.weight, TransformElement::interpolate);
-                    blend.has_jumped |= is_starting || clip.jumps_between(curve, rest, span);
+                    blend.has_jumped |= is_starting
+                        || jump_times.is_some_and(|times| is_element_jump(rest, curve, times));
                 } else if let (ChannelTarget::MorphWeight(index), Curve::Scalar(keys)) =
                     (*target, curve)
                     && let Some(rest) = morph_weight(node, index)
@@ -158,6 +161,8 @@ impl Animator {
                     self.rest_weights.entry((node.id(), index)).or_insert(rest);
                     let blend = pose.weights.entry((node.id(), index)).or_default();
                     blend.add(keys.value_at(time), playing.weight, f64::interpolate);
+                    blend.has_jumped |=
+                        is_starting || jump_times.is_some_and(|times| is_weight_jump(keys, times));
                 }
             }
         }
@@ -214,6 +219,9 @@ impl Animator {
                 .and_then(|node| morph_weight(node, index));
             if current.is_some_and(|current| current != weight) {
                 scene.node_mut(id)?.morph_mut()?.set_weight(index, weight);
+                if blend.is_none_or(|blend| blend.has_jumped) {
+                    scene.node_mut(id)?.mark_teleported();
+                }
             }
         }
         self.rest_weights

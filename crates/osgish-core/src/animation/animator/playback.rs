@@ -2,7 +2,7 @@
 
 use super::Animator;
 use crate::animation::{Clip, UpdateContext};
-use crate::animation_error::AnimationError;
+use crate::error::AnimationError;
 use crate::node::LoopMode;
 
 /// The name or the index of one of an [`Animator`]'s clips. A `&str` or a `usize` converts to it.

@@ -6,7 +6,7 @@ mod skin;
 
 use super::sphere::drawable_box;
 use super::{NodeBehavior, NodeKind, SceneNode};
-use crate::animation_error::AnimationError;
+use crate::error::AnimationError;
 use crate::geometry::Geometry;
 use crate::math::{BoundingBox, BoundingSphere};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point3, Vector3};
 
-use crate::animation_error::AnimationError;
+use crate::error::AnimationError;
 use crate::math::BoundingBox;
 
 /// A drawable's morph targets, each with a weight. A vertex moves by the weighted sum of its

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::Matrix4;
 
-use crate::animation_error::AnimationError;
+use crate::error::AnimationError;
 use crate::id::NodeId;
 
 /// The binding of a mesh's vertices to a skeleton, for linear blend skinning.

@@ -1,8 +1,11 @@
-//! The errors from editing a scene and from building a geometry.
+//! The errors from editing a scene, and from building a geometry or an animation.
+
+mod animation;
 
 use thiserror::Error;
 
-use crate::animation_error::AnimationError;
+pub use animation::AnimationError;
+
 use crate::id::NodeId;
 
 /// An error from reading or editing a [`Scene`](crate::Scene). A failed edit changes nothing.
