@@ -9,6 +9,7 @@ mod descriptor;
 mod error;
 mod instance;
 mod linked_files;
+mod motion;
 mod outside;
 mod sequences;
 mod vertices;
@@ -24,7 +25,8 @@ use bake::BakedTextures;
 pub use error::{WriteError, WriteErrorKind};
 pub(crate) use instance::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
 pub use linked_files::LinkedFiles;
-pub(crate) use outside::{Coverage, outside_source, without_outside_content};
+pub(crate) use motion::{KeyframeBudget, first_ancestors, inverse_scale, key_count};
+pub(crate) use outside::{Coverage, inside_nodes, outside_source, without_outside_content};
 pub(crate) use sequences::with_sequences_started;
 pub(crate) use vertices::recentering_offset;
 
@@ -108,10 +110,7 @@ impl Export {
     /// Warns about each coordinate system in the scene. Formats that cannot store coordinate
     /// systems call this method.
     pub(crate) fn warn_of_lost_coordinate_systems(&mut self, scene: &Scene) {
-        let systems = scene
-            .root_node()
-            .descendants()
-            .filter_map(|node| node.coordinate_system());
+        let systems = inside_nodes(scene).filter_map(|node| node.coordinate_system());
         for message in systems.filter_map(lost_coordinate_system_warning) {
             self.warn(message);
         }

@@ -8,6 +8,7 @@
 //! outside file.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io;
 
 use osgish_core::{Flow, NodeRef, Scene, Traversal};
@@ -92,6 +93,23 @@ pub(crate) fn without_outside_content<'a>(
             .expect(STILL_IN_SCENE);
     }
     Ok(scene)
+}
+
+/// Returns the scene's nodes that have no [`outside_source`], in linear time.
+///
+/// A writer of [active nodes](Coverage::ActiveNodes) must use this to search the whole graph,
+/// because [`without_outside_content`] leaves the inactive outside nodes in its scene.
+pub(crate) fn inside_nodes(scene: &Scene) -> impl Iterator<Item = NodeRef<'_>> {
+    let nodes = || scene.root_node().descendants();
+    let links = nodes().filter(|&node| outside_linked_file(node).is_some());
+    let mut stack: Vec<_> = links.flat_map(|link| link.children()).collect();
+    let mut linked = HashSet::new();
+    while let Some(node) = stack.pop() {
+        if linked.insert(node.id()) {
+            stack.extend(node.children());
+        }
+    }
+    nodes().filter(move |&node| !linked.contains(&node.id()) && outside_geometry(node).is_none())
 }
 
 /// Returns the outside file that a node depends on: either a source of its geometry, or the linked

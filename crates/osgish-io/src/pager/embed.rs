@@ -37,9 +37,9 @@ pub(super) fn prepare(scene: &mut Scene, ancestors: &Ancestors, loader: &FileLoa
 /// there were any.
 ///
 /// A file that moves by itself and declares no bound is always embedded, because nothing else can
-/// tell where it has moved to. *Vehicles* are embedded for as long as they fit in `spare_bytes`, so
-/// that a walker can follow their motion. A vehicle is a file that OSG would load at once, and that
-/// either is below a moving node or is known to move by itself.
+/// tell where it has moved to. *Vehicles* are embedded if they fit in `spare_bytes`, so that a
+/// walker can follow their motion. A vehicle is a file that OSG would load at once, and that either
+/// is below a moving node or is known to move by itself.
 pub(super) fn embed_moving_files(
     scene: &mut Scene,
     ancestors: &Ancestors,
@@ -61,6 +61,7 @@ pub(super) fn embed_moving_files(
         let is_vehicle = || {
             reference.load_mode == LoadMode::Immediate
                 && (is_carried || loader.is_known_to_move(&reference))
+                && !loader.is_too_large_to_embed(&reference)
         };
         if !(is_required || (*spare_bytes > 0 && is_vehicle())) {
             continue;
@@ -84,10 +85,11 @@ pub(super) fn embed_moving_files(
         };
         prepare(&mut file_scene, &file_ancestors, loader);
         if !is_required {
-            *spare_bytes = spare_bytes.saturating_sub(estimate_bytes(&file_scene));
-            if *spare_bytes == 0 {
+            let Some(bytes_left) = spare_bytes.checked_sub(estimate_bytes(&file_scene)) else {
+                loader.record_too_large_to_embed(&reference);
                 continue;
-            }
+            };
+            *spare_bytes = bytes_left;
         }
 
         loader.pose(&mut file_scene, scene.time());

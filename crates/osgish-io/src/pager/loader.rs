@@ -75,6 +75,7 @@ struct FileRecord {
     leaf_node_count: Option<usize>,
     has_metadata: bool,
     moves: bool,
+    is_too_large_to_embed: bool,
 }
 
 impl FileId {
@@ -180,6 +181,24 @@ impl FileLoader {
     /// Returns whether a file has been read, and has motion of its own.
     pub(super) fn is_known_to_move(&self, reference: &ExternalRef) -> bool {
         self.record(FileId::from_path(&reference.file)).moves
+    }
+
+    /// Returns whether a moving file has failed to fit in the root tile.
+    pub(super) fn is_too_large_to_embed(&self, reference: &ExternalRef) -> bool {
+        let id = FileId::from_path(&reference.file);
+        self.record(id).is_too_large_to_embed
+    }
+
+    /// Warns that a moving file does not fit in the root tile, and remembers not to try it again.
+    pub(super) fn record_too_large_to_embed(&self, reference: &ExternalRef) {
+        let id = FileId::from_path(&reference.file);
+        lock(&self.records)
+            .entry(id)
+            .or_default()
+            .is_too_large_to_embed = true;
+        let message = "this moving file does not fit in the memory for such files, so it may not \
+                       carry or push a walker";
+        self.warn([Warning::new(&reference.file, Place::File, message)]);
     }
 
     /// Returns whether a file that OSG would load at once has turned out to move, since the last

@@ -24,8 +24,8 @@ impl SolidWorld for Pager {
             return Some(collision);
         }
 
-        // The scene's own sweep also says what the surface belongs to. It finds another surface
-        // only if the root tile has fallen back to a coarser level since the latest pose.
+        // Sweep the root scene again, because only that sweep identifies the platform. If the two
+        // hits differ, the tile has fallen back to a coarser LOD, so keep the first.
         let in_root = SolidWorld::sweep(&root, capsule, motion);
         let is_same = |in_root: &Collision| in_root.ratio == collision.ratio;
         Some(in_root.filter(is_same).unwrap_or(collision))

@@ -9,7 +9,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use osgish_core::{Material, Node, Scene, Shape, Texture};
+use osgish_core::{Animator, Clip, Group, Material, Node, Scene, Shape, Texture};
 use osgish_intersect::Query;
 use osgish_intersect::terrain::{Lookout, Position};
 use osgish_io::{Pager, ReadOptions, WriteError, WriteErrorKind, decode_texture, read};
@@ -294,6 +294,23 @@ fn a_nested_outside_model_is_linked_from_osg_formats_and_refused_by_other_format
 
     let allowed = folder.options_allowing_home().read(&model).unwrap().scene;
     assert!(folder.export(&allowed, "glb").text.contains(SECRET));
+}
+
+#[test]
+fn the_clips_of_a_hidden_outside_model_are_not_copied() {
+    let folder = TempFolder::new();
+    let animator = Animator::new([Clip::new(SECRET, [])]);
+    let design = Scene::with_root(Node::new(Group::new()).with_update_callback(animator));
+    osgish_io::write(&design, folder.path("home/design.osgt")).unwrap();
+    let model = folder.write("model/a.osg", dotosg_proxy("../home/design.osgt"));
+    let mut scene = read(model).unwrap().scene;
+    assert_eq!(scene.root_node().find_by_callback::<Animator>().count(), 1);
+    scene.node_mut(scene.root()).unwrap().set_mask(0);
+
+    for extension in ["glb", "osgb", "osgt"] {
+        let output = folder.export(&scene, extension);
+        assert!(!output.text.contains(SECRET), "{extension}");
+    }
 }
 
 #[test]

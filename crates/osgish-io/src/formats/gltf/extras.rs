@@ -49,6 +49,7 @@ pub(super) fn with_extras(mut node: Node, extras: &Json) -> Node {
                     node = node.with_mask(mask);
                 } else if name == DESCRIPTIONS_KEY
                     && let Some(descriptions) = as_list(member, Json::as_str)
+                    && !descriptions.is_empty()
                 {
                     for description in descriptions {
                         metadata.add_description(description);

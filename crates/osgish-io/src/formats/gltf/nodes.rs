@@ -30,11 +30,11 @@ struct Role {
 #[derive(Clone, Copy)]
 struct Parent {
     id: NodeId,
-    /// The node that holds skinned meshes instead, and the mask that they would have inherited on
-    /// the way from it.
+    /// Where to put a skinned mesh if a transform above it can be singular: the parent of the
+    /// highest such transform, and the combined mask of the nodes in between.
     ///
-    /// glTF ignores the transforms above a skinned mesh. The skin cancels them, which it cannot do
-    /// if one is singular. The mesh is then placed above the highest such transform.
+    /// glTF ignores the transforms above a skinned mesh. Our skin does so by inverting them, which
+    /// fails for a singular one.
     skin_holder: Option<(NodeId, NodeMask)>,
 }
 

@@ -99,7 +99,7 @@ impl Reader<'_> {
         self.import
             .charge_elements(place, joints.len() * ELEMENTS_PER_JOINT)?;
 
-        // An index that is not a whole number from 0 up is made out of range.
+        // Map a negative or fractional index to `usize::MAX`, so that `Skin::new` rejects it.
         let to_index = |joint: f64| {
             let index = joint as usize;
             if index as f64 == joint {

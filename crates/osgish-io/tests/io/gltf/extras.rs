@@ -1,12 +1,12 @@
 //! Tests of `extras`, which hold a node's descriptions and named values.
 
-use osgish_core::{Scene, Value, Vector3};
+use osgish_core::{Group, Node, Scene, Value, Vector3};
 use osgish_io::internal::value_to_json;
 use serde_json::{Value as Json, json};
 
 use super::builder::{TRIANGLE, triangle_document};
 use super::load_document;
-use super::write::{glb_json, round_trip, write_glb};
+use super::write::{assert_too_large, glb_json, round_trip, write_glb};
 
 /// Returns a document whose node, mesh and scene each have `extras`.
 pub(super) fn annotated() -> Json {
@@ -85,4 +85,40 @@ fn json_has_short_floats_and_null_for_what_is_not_finite() {
     ] {
         assert_eq!(value_to_json(&value).to_string(), expected);
     }
+}
+
+#[test]
+fn an_empty_list_of_descriptions_is_kept() {
+    let mut document = triangle_document(&TRIANGLE);
+    document["nodes"][0]["extras"] = json!({ "descriptions": [] });
+
+    let json = round_trip(&load_document(&document)).json;
+
+    assert_eq!(json["nodes"][0]["extras"], document["nodes"][0]["extras"]);
+}
+
+#[test]
+fn the_instances_of_a_mesh_share_its_large_extras() {
+    let mut document = triangle_document(&TRIANGLE);
+    document["meshes"][0]["extras"] = json!({ "notes": "x".repeat(1 << 20) });
+    document["nodes"] = json!(vec![json!({ "mesh": 0, "name": "bolt" }); 2_000]);
+    document["scenes"] = json!([{ "nodes": Vec::from_iter(0..2_000) }]);
+
+    let (bytes, _) = write_glb(&load_document(&document));
+
+    assert!((1 << 20..2 << 20).contains(&bytes.len()));
+}
+
+#[test]
+fn too_many_copies_of_a_nodes_extras_are_refused() {
+    let mut scene = Scene::new();
+    let shared = scene.insert(Node::new(Group::new()));
+    let node = scene.node_mut(shared).unwrap();
+    node.metadata_mut().add_description("x".repeat(1 << 20));
+    for _ in 0..2_000 {
+        let parent = scene.add(scene.root(), Group::new()).unwrap();
+        scene.link(parent, shared).unwrap();
+    }
+
+    assert_too_large(&scene, "a.glb", "metadata");
 }

@@ -50,6 +50,15 @@ pub(super) fn write_glb(scene: &Scene) -> (Vec<u8>, String) {
     (fs::read(path).unwrap(), lines.collect())
 }
 
+/// Asserts that writing a scene to a file called `name` fails, because of too much of `what`.
+#[track_caller]
+pub(super) fn assert_too_large(scene: &Scene, name: &str, what: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let error = osgish_io::write(scene, folder.path().join(name)).unwrap_err();
+    assert!(matches!(error.kind(), WriteErrorKind::TooLarge { .. }));
+    assert!(error.to_string().contains(what), "{error}");
+}
+
 pub(super) fn glb_json(bytes: &[u8]) -> serde_json::Value {
     serde_json::from_slice(&Glb::from_slice(bytes).unwrap().json).unwrap()
 }

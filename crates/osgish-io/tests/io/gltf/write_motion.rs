@@ -4,12 +4,13 @@ use osgish_core::TransformElement::{AxisAngle, Matrix, Rotation, Scale, Translat
 use osgish_core::{
     AnimationPath, AnimationPathCallback, Animator, Channel, ChannelTarget, Clip, Curve, Drawable,
     Flow, Geometry, Isometry3, Joint, Keyframes, LoopMode, Matrix4, Morph, MorphTarget, Node,
-    NodeId, PositionAttitude, Scene, Skin, Spin, Transform, UnitQuaternion, UpdateContext, Vector3,
+    NodeId, PositionAttitude, Scene, Skin, Spin, Transform, UnitQuaternion, Update, UpdateContext,
+    Vector3,
 };
 
 use super::load_document;
 use super::motion::{corners, corners_at, figure};
-use super::write::{RoundTrip, round_trip};
+use super::write::{RoundTrip, assert_too_large, round_trip};
 
 const LOOP_MODES: [Option<LoopMode>; 3] = [Some(LoopMode::Loop), Some(LoopMode::Swing), None];
 
@@ -304,4 +305,91 @@ fn an_applications_own_callback_gets_a_warning() {
 
     assert_eq!(result.gltf.animations().len(), 0);
     assert!(result.warnings.contains("update callbacks"));
+}
+
+#[test]
+fn the_first_animation_plays_the_first_clip_of_every_animator() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    for names in [&["walk"][..], &["run", "walk"]] {
+        let node = scene.add(root, Transform::default()).unwrap();
+        scene.add(node, triangle()).unwrap();
+        let clips = names.iter().map(|&name| {
+            let keys = Keyframes::linear([(0.0, [0.0; 3]), (1.0, [name.len() as f64; 3])]);
+            Clip::new(name, [Channel::translation(node, keys.unwrap())])
+        });
+        add_animator(&mut scene, node, Animator::new(clips));
+    }
+
+    let result = round_trip(&scene);
+
+    let actual = corners_at(&result.scene, 0, 0.5);
+    scene.accept_mut(&mut Update::at(0.5)).unwrap();
+    super::assert_near(&actual, &corners(&scene));
+    let names = result.gltf.animations().map(|animation| animation.name());
+    assert!(names.eq([None, Some("walk"), Some("run")]));
+}
+
+#[test]
+fn a_later_clip_that_plays_and_channels_that_clash_get_warnings() {
+    let mut scene = Scene::with_root(Transform::default());
+    let root = scene.root();
+    let keys = |end| Keyframes::linear([(0.0, [0.0; 3]), (1.0, [end; 3])]).unwrap();
+    let channels = [1.0, 2.0].map(|end| Channel::translation(root, keys(end)));
+    let mut animator = Animator::new([Clip::new("a", []), Clip::new("b", channels)]);
+    animator.play(1).unwrap();
+    scene.node_mut(root).unwrap().add_update_callback(animator);
+
+    let warnings = round_trip(&scene).warnings;
+
+    assert!(warnings.contains("clips that are playing"), "{warnings}");
+    assert!(warnings.contains("only the last"), "{warnings}");
+}
+
+#[test]
+fn a_path_whose_time_overflows_repeats_a_bounded_number_of_times() {
+    let mut scene = Scene::new();
+    for (period, multiplier) in [(1e305, 1e308), (10.0, 1.0)] {
+        let keys = [(0.0, 0.0), (period, 1.0)].map(|(time, x)| {
+            (
+                time,
+                Isometry3::translation(x, 0.0, 0.0),
+                Vector3::repeat(1.0),
+            )
+        });
+        let mut callback = AnimationPathCallback::new(AnimationPath::from_scaled_keys(keys));
+        callback.time_multiplier = multiplier;
+        let node = Node::new(Transform::default()).with_update_callback(callback);
+        scene.add(scene.root(), node).unwrap();
+    }
+
+    assert_eq!(durations(&round_trip(&scene)), [10.0]);
+}
+
+#[test]
+fn too_many_copies_of_a_path_or_a_curve_are_refused() {
+    let times = (0..20_000).map(f64::from);
+    let pose = |time| (time, Isometry3::identity(), Vector3::repeat(1.0));
+    let path = AnimationPathCallback::new(AnimationPath::from_scaled_keys(times.clone().map(pose)));
+    let keys = Keyframes::linear(times.map(|time| (time, [1.0; 3]))).unwrap();
+
+    let mut with_paths = Scene::new();
+    let mut with_clip = Scene::new();
+    let root = with_clip.root();
+    let mut channels = Vec::new();
+    for _ in 0..2_000 {
+        let node = Node::new(Transform::default()).with_update_callback(path.clone());
+        with_paths.add(with_paths.root(), node).unwrap();
+        let node = with_clip.add(root, Transform::default()).unwrap();
+        channels.push(Channel::translation(node, keys.clone()));
+    }
+    add_animator(
+        &mut with_clip,
+        root,
+        Animator::new([Clip::new("", channels)]),
+    );
+
+    assert_too_large(&with_paths, "a.glb", "keyframes");
+    assert_too_large(&with_clip, "a.glb", "keyframes");
+    assert_too_large(&with_clip, "a.osgb", "keyframes");
 }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use osgish_core::{NodeId, Point3, Scene, Update};
+use osgish_core::{Group, NodeId, Point3, Scene, Update};
 use osgish_io::{Externals, Pager, ReadOptions};
 use osgish_manip::{Body, Walker};
 
 use super::motion::{add_box, link, load_fully, save, slider, spinner};
-use super::{BUDGETS, ground_at};
+use super::{BUDGETS, LARGE_BUDGET, ground_at};
 
 const FRAME_SECONDS: f64 = 0.1;
 
@@ -115,4 +115,33 @@ fn a_fast_ram_pushes_a_walker_over_paged_ground_but_not_through_a_paged_wall() {
 
     let end = stand_in(&root);
     assert!((7.0..8.0).contains(&end.x), "{end}");
+}
+
+#[test]
+fn a_vehicle_that_is_too_large_gets_a_warning_and_leaves_room_for_others() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut liner = Scene::new();
+    for _ in 0..28_000 {
+        liner.add(liner.root(), Group::new()).unwrap();
+    }
+    let liner = save(&liner, folder.path().join("liner.osgb"));
+    let ferry = with_deck(Scene::with_root(slider(8.0)));
+    let ferry = save(&ferry, folder.path().join("ferry.osgb"));
+    let mut root = Scene::new();
+    let top = root.root();
+    let tug = root.add(top, slider(1.0)).unwrap();
+    add_proxy(&mut root, tug, &liner, "Center 500 0 0 Radius 1");
+    add_proxy(&mut root, top, &ferry, "Center 0 0 0 Radius 99");
+
+    assert!((stand_in(&root).x - 19.0).abs() < 1e-6);
+
+    // Finding that the ferry moves starts a second search for vehicles.
+    let mut pager = Pager::new(root, LARGE_BUDGET);
+    pager.set_time(0.0);
+    ground_at(&pager, [3.0, 0.0]);
+    pager.set_time(0.1);
+    let warnings = pager.take_warnings();
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].to_string().contains("liner.osgb"));
+    assert_eq!(pager.reads().total, 3);
 }

@@ -1,6 +1,6 @@
 //! Writes the animations, once all the nodes have their indices.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::rc::Rc;
 
@@ -42,8 +42,8 @@ impl Writer<'_> {
         let mut empty_node = None;
         for (name, mut bindings) in names.iter().zip(by_animation) {
             bindings.extend_from_slice(&paths);
-            // glTF forbids an animation without channels, and leaving it out would renumber the
-            // others. So it holds an empty node still.
+            // glTF forbids an animation with no channels, and dropping it would change the later
+            // indices. Give it a dummy channel on an empty node.
             if bindings.is_empty() {
                 let node = match empty_node {
                     Some(node) => node,
@@ -60,6 +60,14 @@ impl Writer<'_> {
     /// Writes an animation that is as long as its longest motion. The shorter motions repeat.
     fn add_animation(&mut self, name: &str, bindings: &[Binding]) -> io::Result<()> {
         self.motion.budget.charge(bindings.len())?;
+        // Each driver's sampler copies its curves, even if other drivers share them.
+        let mut charged = HashSet::new();
+        for (_, driver) in bindings {
+            if charged.insert(Rc::as_ptr(driver)) {
+                self.motion.budget.charge(driver.key_count())?;
+            }
+        }
+
         let tracks = bindings.iter().flat_map(|(_, driver)| &driver.tracks);
         let timelines: Vec<Timeline> = tracks.map(|track| track.timeline).collect();
         let length = timelines.iter().map(Timeline::length).fold(0.0, f64::max);

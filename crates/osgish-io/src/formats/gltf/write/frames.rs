@@ -6,13 +6,13 @@
 //! anyway. Otherwise it is written as extra nodes, which move as the nodes that they copy do.
 
 use std::collections::HashMap;
-use std::iter;
 
 use nalgebra::Matrix4;
 use osgish_core::internal::linear_part;
 use osgish_core::{NodeId, NodeRef};
 
 use super::motion::Motion;
+use crate::export::first_ancestors;
 
 /// The largest relative error with which matrices still count as cancelling each other.
 const MAX_CANCELLATION_ERROR: f64 = 1e-9;
@@ -176,7 +176,8 @@ impl<'a> JointLocator<'a> {
         let inverse = product(&to_base).try_inverse();
         let correction = self.offset * inverse.unwrap_or_default();
 
-        // If the ancestor is on the drawable's path, the way down and back up may cancel.
+        // If the transforms from the ancestor down to the drawable cancel `correction`, reuse the
+        // ancestor's frame and add no node.
         let mut path = self.path.iter();
         let index = path.rposition(|(node, _)| Some(node.id()) == ancestor);
         if index.is_some() || ancestor.is_none() {
@@ -193,14 +194,6 @@ impl<'a> JointLocator<'a> {
         let drawable = self.path.last().map_or(WORLD, |&(_, frame)| frame);
         frames.extend(drawable, Step::fixed(&correction))
     }
-}
-
-/// Returns a node and its ancestors through first parents, up to the first node that ignores its
-/// parent's matrix. A [`Skin`](osgish_core::Skin) measures its joints along the same chain.
-fn first_ancestors(node: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
-    iter::successors(Some(node), |node| {
-        node.parents().next().filter(|_| !node.is_absolute())
-    })
 }
 
 /// Returns the product of the local matrices of a chain of nodes.

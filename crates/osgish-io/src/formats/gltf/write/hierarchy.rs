@@ -14,7 +14,6 @@ use super::mesh::GltfMesh;
 use super::node::GltfNode;
 use super::open_node::{ChildRule, OpenNode};
 use crate::export::{ExportedMaterial, SINGULAR_MATRIX_WARNING, apply_singular_matrix};
-use crate::formats::gltf::extras::extras_of;
 use crate::import::Y_UP_TO_Z_UP;
 
 const INACTIVE_NODES_WARNING: &str = "switched-off nodes, masked-out nodes, coarser levels of \
@@ -90,7 +89,7 @@ impl NodeWriter<'_, '_> {
             ..OpenNode::default()
         };
         open.gltf.name = node.name().map(String::from);
-        open.gltf.extras = extras_of(node, self.writer.export);
+        open.gltf.extras = self.writer.extras.get(node, self.writer.export);
         open.gltf.chain = motion.transforms.get(&node.id()).cloned();
         let is_live = motion.live_nodes.contains(&node.id());
         if is_live {

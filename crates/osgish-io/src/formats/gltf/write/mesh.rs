@@ -11,6 +11,7 @@ use osgish_core::{Geometry, NodeRef};
 use serde_json::{Value, json};
 
 use super::Writer;
+use super::extras::Extras;
 use super::influences::{WrittenInfluences, fits_in_gltf};
 use super::morph::MeshMorph;
 use crate::export::ExportedMaterial;
@@ -130,7 +131,7 @@ impl Writer<'_> {
         &mut self,
         mesh: GltfMesh,
         name: Option<&str>,
-        extras: Option<Value>,
+        extras: Option<Rc<Extras>>,
     ) -> io::Result<Option<(usize, Deformation)>> {
         if mesh.primitives.is_empty() {
             return Ok(None);
@@ -140,23 +141,39 @@ impl Writer<'_> {
         if let Some(name) = name {
             json["name"] = json!(name);
         }
-        if let Some(extras) = extras {
-            json["extras"] = extras;
-        }
-        if let Some(morph) = &mesh.deformation.morph {
+        let morph = mesh.deformation.morph.as_deref();
+        if let Some(morph) = morph {
             json["weights"] = json!(morph.weights);
-            let has_room = json["extras"].is_object() || json["extras"].is_null();
+            let has_room = extras.as_ref().is_none_or(|extras| extras.json.is_object());
             if has_room && morph.names.iter().any(|name| !name.is_empty()) {
                 json["extras"][TARGET_NAMES_KEY] = json!(morph.names);
             }
         }
 
         // three.js animates the wrong node's weights if nodes share a mesh of several primitives.
-        let index = match &mesh.deformation.morph {
-            Some(morph) if !morph.drivers.is_empty() => self.output.push("meshes", &json)?,
-            _ => self.output.push_unique("meshes", &json)?,
+        if morph.is_some_and(|morph| !morph.drivers.is_empty()) {
+            let index = self.push_mesh(json, extras.as_deref())?;
+            return Ok(Some((index, mesh.deformation)));
+        }
+        let key = (extras.as_ref().map(Rc::as_ptr), json.to_string());
+        let index = match self.meshes.get(&key) {
+            Some(&index) => index,
+            None => self.push_mesh(json, extras.as_deref())?,
         };
+        self.meshes.insert(key, index);
         Ok(Some((index, mesh.deformation)))
+    }
+
+    /// Appends a mesh with `extras`, which are merged with any target names that it has.
+    fn push_mesh(&mut self, mut mesh: Value, extras: Option<&Extras>) -> io::Result<usize> {
+        self.extras.charge(extras)?;
+        let Some((extras, own)) = extras.zip(mesh.get_mut("extras")) else {
+            return self.output.push_with_extras("meshes", &mesh, extras);
+        };
+        let names = own[TARGET_NAMES_KEY].take();
+        *own = extras.json.clone();
+        own[TARGET_NAMES_KEY] = names;
+        self.output.push("meshes", &mesh)
     }
 
     /// Adds a geometry's accessors, and returns its primitives without materials.

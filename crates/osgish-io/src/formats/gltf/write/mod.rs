@@ -9,6 +9,7 @@
 
 mod accessor;
 mod animation;
+mod extras;
 mod frames;
 mod hierarchy;
 mod influences;
@@ -37,6 +38,7 @@ use serde_json::json;
 use crate::export::{Export, check_unshared_node_count};
 use crate::import::Y_UP_TO_Z_UP;
 use animation::Binding;
+use extras::{Extras, ExtrasCache};
 use frames::Frames;
 use mesh::{WrittenDeformer, WrittenGeometry};
 use motion::Motion;
@@ -53,6 +55,10 @@ struct Writer<'a> {
     deformers: HashMap<NodeId, WrittenDeformer>,
     /// The index of each texture's image, or `None` if the image could not be read.
     images: HashMap<Texture, Option<usize>>,
+    extras: ExtrasCache,
+    /// The index of each mesh that nodes may share, keyed by the address of its extras and by the
+    /// rest of its JSON.
+    meshes: HashMap<(Option<*const Extras>, String), usize>,
     motion: Motion,
     /// The drivers of the nodes written so far.
     bindings: Vec<Binding>,
@@ -73,6 +79,8 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
         geometries: HashMap::new(),
         deformers: HashMap::new(),
         images: HashMap::new(),
+        extras: ExtrasCache::default(),
+        meshes: HashMap::new(),
         bindings: Vec::new(),
         frames: Frames::new(&Y_UP_TO_Z_UP.transpose()),
         skins: HashMap::new(),
@@ -86,7 +94,7 @@ pub(crate) fn write(scene: &Scene, sink: &mut dyn Write, export: &mut Export) ->
         json["name"] = name.into();
     }
     if let Some(extras) = top.extras {
-        json["extras"] = extras;
+        json["extras"] = extras.json.clone();
     }
     writer.output.finish(&json, sink)
 }

@@ -9,11 +9,11 @@ use osgish_core::{
     UpdateCallback,
 };
 
-use super::path::{push_path, spin_chain};
+use super::path::{copied_key_count, push_path, spin_chain};
 use super::timeline::Timeline;
-use super::track::{KeyframeBudget, Track};
+use super::track::Track;
 use super::trs::TrsChain;
-use crate::export::Export;
+use crate::export::{Export, KeyframeBudget, inside_nodes};
 
 /// The tracks of one property, by the index of their animation.
 type TracksByAnimation = BTreeMap<usize, Track>;
@@ -41,7 +41,7 @@ impl Motion {
         let mut animators = Vec::new();
         let mut other_callbacks = Vec::new();
         let mut deformed = Vec::new();
-        for node in scene.root_node().descendants() {
+        for node in inside_nodes(scene) {
             for (_, callback) in node.update_callbacks() {
                 match callback.downcast_ref::<Animator>() {
                     Some(animator) => animators.push(animator),
@@ -57,10 +57,17 @@ impl Motion {
             }
         }
 
+        // Many nodes can share one path, so charge all the copies before making any.
+        for (_, callback) in &other_callbacks {
+            let count = callback.downcast_ref().map_or(0, copied_key_count);
+            motion.budget.charge(count)?;
+        }
+
         // As in an update, the last callback to set a transform wins.
-        let animations = motion.name_animations(&animators);
+        let animations = motion.assign_animations(&animators);
         for (animator, animations) in animators.into_iter().zip(animations) {
-            motion.add_animator(scene, animator, &animations)?;
+            export.warn_of_playing_clips(animator);
+            motion.add_animator(scene, animator, &animations, export)?;
         }
         for (node, callback) in other_callbacks {
             motion.add_callback(node, callback, export)?;
@@ -75,10 +82,12 @@ impl Motion {
         Ok(motion)
     }
 
-    /// Makes an animation for each clip, and returns the animations in which each animator's clips
-    /// play. Clips of different animators share an animation if they have the same name. All the
-    /// animators play by default, so each has a clip in the first animation.
-    fn name_animations(&mut self, animators: &[&Animator]) -> Vec<Vec<(usize, usize)>> {
+    /// Assigns each clip to a glTF animation. For each animator, returns pairs of a clip's index
+    /// and an animation's index.
+    ///
+    /// Clips of different animators share an animation if they have the same name. Animation 0 also
+    /// gets every animator's first clip, because those are the clips that a scene plays by default.
+    fn assign_animations(&mut self, animators: &[&Animator]) -> Vec<Vec<(usize, usize)>> {
         let mut by_name = HashMap::new();
         let mut all_pairs = Vec::new();
         for animator in animators {
@@ -93,10 +102,22 @@ impl Motion {
                 });
                 pairs.push((index, animation));
             }
-            if !pairs.is_empty() && pairs.iter().all(|&(_, animation)| animation != 0) {
+            all_pairs.push(pairs);
+        }
+
+        // An animation holds only one clip of each animator. If a later clip has taken the place of
+        // a first clip, the first clips get an unnamed animation of their own.
+        let is_misplaced = |&(clip, animation): &(usize, usize)| clip > 0 && animation == 0;
+        if all_pairs.iter().flatten().any(is_misplaced) {
+            self.animation_names.insert(0, String::new());
+            for (_, animation) in all_pairs.iter_mut().flatten() {
+                *animation += 1;
+            }
+        }
+        for pairs in &mut all_pairs {
+            if pairs.first().is_some_and(|&(_, animation)| animation != 0) {
                 pairs.push((0, 0));
             }
-            all_pairs.push(pairs);
         }
         all_pairs
     }
@@ -107,6 +128,7 @@ impl Motion {
         scene: &Scene,
         animator: &Animator,
         animations: &[(usize, usize)],
+        export: &mut Export,
     ) -> io::Result<()> {
         let clips: Vec<_> = animator.clips().collect();
         let mut transforms: BTreeSet<NodeId> = animator.stacked_nodes().collect();
@@ -131,7 +153,13 @@ impl Motion {
                     _ => continue,
                 };
                 let curve = channel.curve.clone();
-                tracks.insert(animation, Track { curve, timeline });
+                if tracks
+                    .insert(animation, Track { curve, timeline })
+                    .is_some()
+                {
+                    export
+                        .warn("of the channels that drive one property, only the last is written");
+                }
             }
         }
 

@@ -1,13 +1,14 @@
 //! Writes one node, as several nested glTF nodes if one cannot hold its transform.
 
 use std::io;
+use std::rc::Rc;
 
 use nalgebra::{Matrix4, UnitQuaternion};
 use osgish_core::internal::InverseAffine;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::Writer;
+use super::extras::Extras;
 use super::mesh::Deformation;
 use super::shear::factor_shear;
 use super::trs::{TrsChain, TrsNode};
@@ -16,7 +17,7 @@ use super::trs::{TrsChain, TrsNode};
 #[derive(Default)]
 pub(super) struct GltfNode {
     pub(super) name: Option<String>,
-    pub(super) extras: Option<Value>,
+    pub(super) extras: Option<Rc<Extras>>,
     /// A fixed matrix, or `None` for the identity.
     pub(super) matrix: Option<Matrix4<f64>>,
     /// An animated transform.
@@ -34,13 +35,11 @@ pub(super) struct WrittenNode {
     pub(super) inner: usize,
 }
 
-/// An item of the document's `nodes` array.
+/// An item of the document's `nodes` array, without its `extras`.
 #[derive(Default, Serialize)]
 struct NodeJson {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    extras: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     matrix: Option<[f64; 16]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +104,6 @@ impl Writer<'_> {
         }
 
         levels[0].0.name = node.name;
-        levels[0].0.extras = node.extras;
         let (inner, drivers) = levels.last_mut().expect("there is at least one level");
         if let Some((mesh, deformation)) = node.mesh {
             inner.mesh = Some(mesh);
@@ -118,9 +116,11 @@ impl Writer<'_> {
         // Write them from the inside out.
         let mut children = node.children;
         let mut inner = None;
-        for (mut json, drivers) in levels.into_iter().rev() {
+        for (level, (mut json, drivers)) in levels.into_iter().enumerate().rev() {
             json.children = children;
-            let index = self.output.push("nodes", &json)?;
+            let extras = node.extras.as_deref().filter(|_| level == 0);
+            self.extras.charge(extras)?;
+            let index = self.output.push_with_extras("nodes", &json, extras)?;
             self.motion.budget.charge(drivers.len())?;
             self.bindings
                 .extend(drivers.into_iter().map(|driver| (index, driver)));

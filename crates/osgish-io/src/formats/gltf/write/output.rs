@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::extras::Extras;
 use crate::formats::gltf::glb;
 
 /// A GLB file under construction.
@@ -57,6 +58,24 @@ impl Output {
         serde_json::to_writer(&mut array.text, item)?;
         array.count += 1;
         Ok(array.count - 1)
+    }
+
+    /// Appends an object with `extras` as a further member, and returns the object's index.
+    pub(super) fn push_with_extras(
+        &mut self,
+        array_name: &'static str,
+        object: &impl Serialize,
+        extras: Option<&Extras>,
+    ) -> io::Result<usize> {
+        let index = self.push(array_name, object)?;
+        if let Some(extras) = extras {
+            // Reopen the object by removing its closing brace.
+            let text = &mut self.arrays.entry(array_name).or_default().text;
+            text.pop();
+            let separator = if text.ends_with(b"{") { "" } else { "," };
+            write!(text, r#"{separator}"extras":{}}}"#, extras.text)?;
+        }
+        Ok(index)
     }
 
     /// Appends an item and returns its index. If an earlier call added an equal item, appends

@@ -7,8 +7,9 @@ use osgish_core::TransformElement::{Rotation, Scale, Translation};
 use osgish_core::{AnimationPathCallback, Curve, Keyframes, Spin, Transform, TransformElement};
 
 use super::timeline::Timeline;
-use super::track::{KeyframeBudget, STEPS_PER_CURVED_SPAN, Track};
+use super::track::{STEPS_PER_CURVED_SPAN, Track, resample};
 use super::trs::{TrsChain, decompose, has_shear};
+use crate::export::{KeyframeBudget, inverse_scale};
 
 /// Returns nodes that turn as a spin turns `transform`, or `None` if that cannot be known.
 pub(super) fn spin_chain(
@@ -29,6 +30,11 @@ pub(super) fn spin_chain(
     };
     push_path(&mut chain, &callback, &Transform::new(start), budget)?;
     Ok(Some(chain))
+}
+
+/// Returns the number of keyframes that [`push_path`] copies, which the caller must charge.
+pub(super) fn copied_key_count(callback: &AnimationPathCallback) -> usize {
+    3 * callback.path.keys().len()
 }
 
 /// Appends nodes that move as a path moves `transform`.
@@ -57,11 +63,9 @@ pub(super) fn push_path(
     let mut stack = Vec::new();
     if callback.is_inverse {
         let steps = |from, to| if from == to { 1 } else { STEPS_PER_CURVED_SPAN };
-        let invert = |factor: f64| Some(factor.recip()).filter(|x| x.is_finite());
-        let invert = |factors: Vector3<f64>| factors.map(|factor| invert(factor).unwrap_or(0.0));
-        let unscale = scale(budget.resample(&scales, steps, invert)?);
-        let unrotate = rotation(budget.resample(&rotations, |_, _| 1, |q| q.inverse())?);
-        let untranslate = translation(budget.resample(&positions, |_, _| 1, |p| -p)?);
+        let unscale = scale(resample(budget, &scales, steps, inverse_scale)?);
+        let unrotate = rotation(resample(budget, &rotations, |_, _| 1, |q| q.inverse())?);
+        let untranslate = translation(resample(budget, &positions, |_, _| 1, |p| -p)?);
         stack.extend([unscale.clone(), unrotate.clone(), untranslate]);
 
         // OSG inverts each part of a position-attitude transform separately. That keeps the

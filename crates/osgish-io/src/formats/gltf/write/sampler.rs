@@ -10,7 +10,8 @@ use nalgebra::{UnitQuaternion, Vector4};
 use osgish_core::{Animatable, Curve, Keyframes};
 
 use super::timeline::Timeline;
-use super::track::{KeyframeBudget, Track};
+use super::track::{Track, resample};
+use crate::export::KeyframeBudget;
 use crate::formats::gltf::document::Interpolation;
 
 /// The largest relative difference that is put down to rounding.
@@ -48,7 +49,7 @@ struct Key {
 }
 
 impl Sampler {
-    /// Plays the tracks for `length` seconds.
+    /// Plays the tracks for `length` seconds. The caller must have charged their own keyframes.
     pub(super) fn new(
         tracks: &[Track],
         length: f64,
@@ -65,7 +66,8 @@ impl Sampler {
         }
         cuts.sort_unstable_by(f64::total_cmp);
         cuts.dedup_by_key(|time| *time as f32);
-        budget.charge(cuts.len().saturating_mul(splines.len()))?;
+        let key_count = cuts.len().saturating_mul(splines.len());
+        budget.charge(key_count.saturating_sub(tracks.iter().map(Track::key_count).sum()))?;
 
         let mut sampler = Self {
             interpolation: common_interpolation(&splines, cuts.len()),
@@ -148,7 +150,7 @@ impl Spline {
                 let mut keys = keys.clone();
                 if keys.controls().len() == 0 && spans.any(|(a, b)| is_half_turn(a.1, b.1)) {
                     let steps = |a, b| 1 + usize::from(is_half_turn(a, b));
-                    keys = budget.resample(&keys, steps, |rotation| rotation)?;
+                    keys = resample(budget, &keys, steps, |rotation| rotation)?;
                 }
                 Self::padded(&keys, timeline, 4, |quaternion| quaternion.coords)
             }
@@ -193,7 +195,8 @@ impl Spline {
         keys
     }
 
-    /// Returns the keyframe at the end of the last span. A step at that very time is taken.
+    /// Returns the animation's final keyframe. It samples just past `end`, so that a step exactly
+    /// at `end` gives its new value.
     fn last_key(&self, start: f64, end: f64) -> Key {
         let [from, to] = self.timeline.keyframe_times([start, end]);
         let time = to + (to - from) * MAX_ROUNDING_ERROR;

@@ -52,7 +52,8 @@ impl Writer<'_> {
             .map(|(index, frame)| (frame, inverse_binds[index]))
             .chain(still_frame.map(|frame| (frame, Matrix4::identity())));
 
-        // glTF forbids a joint to be listed twice, so each repetition is a child of the one before.
+        // glTF forbids listing a joint twice. Replace each repeat with an identity child of the
+        // previous occurrence.
         let mut latest = HashMap::new();
         let mut used = HashSet::new();
         let mut frames = Vec::new();

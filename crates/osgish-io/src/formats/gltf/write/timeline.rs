@@ -92,7 +92,10 @@ impl Timeline {
         let offsets: Vec<f64> = inner.chain([0.0, self.period]).collect();
 
         let first_pass = self.pass_at(0.0);
-        let pass_count = (self.pass_at(length) - first_pass).abs() as usize;
+        // The keyframe time can overflow, so the count is also bounded in seconds. A swing has two
+        // passes in its length.
+        let max_count = (2.0 * length / self.length()).ceil() + 1.0;
+        let pass_count = (self.pass_at(length) - first_pass).abs().min(max_count) as usize;
         let mut times = Vec::new();
         for index in 0..=pass_count {
             let pass = first_pass + (index as f64).copysign(self.rate);

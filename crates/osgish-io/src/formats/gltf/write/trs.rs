@@ -12,7 +12,8 @@ use osgish_core::internal::linear_part;
 use osgish_core::{Curve, TransformElement};
 
 use super::shear::factor_shear;
-use super::track::{Driver, KeyframeBudget, Track};
+use super::track::{Driver, Track, resample};
+use crate::export::KeyframeBudget;
 use crate::formats::gltf::document::TargetPath;
 
 /// The number of straight pieces that stand for the span between two matrix keyframes.
@@ -63,7 +64,7 @@ impl TrsChain {
                 let to_rotation = |angle| UnitQuaternion::from_axis_angle(&axis, angle);
                 for (_, track) in &mut tracks {
                     if let Curve::Scalar(keys) = &track.curve {
-                        track.curve = Curve::Rotation(budget.resample(keys, steps, to_rotation)?);
+                        track.curve = Curve::Rotation(resample(budget, keys, steps, to_rotation)?);
                     }
                 }
                 self.push_rotation(to_rotation(angle), tracks);
@@ -100,9 +101,16 @@ impl TrsChain {
                 decompose(&matrix).2
             };
             let curves = [
-                Curve::Vector(budget.resample(keys, |_, _| 1, |matrix| decompose(&matrix).0)?),
-                Curve::Rotation(budget.resample(keys, steps, |matrix| decompose(&matrix).1)?),
-                Curve::Vector(budget.resample(keys, steps, to_scale)?),
+                Curve::Vector(resample(
+                    budget,
+                    keys,
+                    |_, _| 1,
+                    |matrix| decompose(&matrix).0,
+                )?),
+                Curve::Rotation(resample(budget, keys, steps, |matrix| {
+                    decompose(&matrix).1
+                })?),
+                Curve::Vector(resample(budget, keys, steps, to_scale)?),
             ];
             for (list, curve) in split_tracks.iter_mut().zip(curves) {
                 let timeline = track.timeline;

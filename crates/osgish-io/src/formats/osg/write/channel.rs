@@ -69,9 +69,9 @@ impl Writer<'_> {
     }
 }
 
-/// Returns the keyframes' times, with each jump just before its own time and early by a further
-/// relative `lead`. At the very time of a jump, OSG still gives the old value unless the key is the
-/// last.
+/// Returns the key times to write. Exactly at a jump, OSG gives the old value and osgish the new
+/// one. Each jump except one at the first or last key is therefore moved earlier, by the fraction
+/// `lead` plus one ulp.
 fn file_times<T: Animatable>(keys: &Keyframes<T>, lead: f64) -> Vec<f64> {
     let times: Vec<f64> = keys.keys().map(|(time, _)| time).collect();
     let mut shifted = times.clone();

@@ -46,7 +46,7 @@ pub(crate) fn write_text(
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    let plan = Plan::new(scene, export);
+    let plan = Plan::new(scene, export)?;
     Writer::new(scene, &plan, OutputStream::text(sink), export).write_scene(scene)
 }
 
@@ -56,7 +56,7 @@ pub(crate) fn write_binary(
     sink: &mut dyn Write,
     export: &mut Export,
 ) -> io::Result<()> {
-    let plan = Plan::new(scene, export);
+    let plan = Plan::new(scene, export)?;
     Writer::new(scene, &plan, OutputStream::binary(sink), export).write_scene(scene)
 }
 

@@ -17,7 +17,8 @@ impl Writer<'_> {
         if let Some(system) = node.coordinate_system() {
             add_georeference(&mut metadata, system);
         }
-        // The node keeps its own metadata alive, so only that has a lasting identity.
+        // Share containers by address only if the metadata is unchanged. A modified copy is freed
+        // after this call, so its address could be reused.
         let identity = node.metadata().identity();
         let key = (metadata.identity() == identity).then_some(ObjectKey::UserData(identity));
 

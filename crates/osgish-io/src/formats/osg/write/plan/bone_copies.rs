@@ -5,13 +5,14 @@
 //! each transform on the way down. The channels of those transforms are copied too.
 
 use std::collections::HashMap;
-use std::iter;
+use std::io;
 
 use osgish_core::{NodeId, NodeRef};
 
 use super::skeletons::Meshes;
 use super::stacks::Stack;
 use super::{Planner, Wrapper};
+use crate::export::first_ancestors;
 
 /// The bones that measure joints in the frame of one *base* node.
 struct Frame<'a> {
@@ -27,7 +28,7 @@ struct Frame<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn bind_to_copies(&mut self, meshes: &Meshes<'a>) {
+    pub(super) fn bind_to_copies(&mut self, meshes: &Meshes<'a>) -> io::Result<()> {
         let top = meshes.top;
         let scene = top.scene();
         let mut top_bones = Vec::new();
@@ -45,7 +46,7 @@ impl<'a> Planner<'a> {
                     top_bones.push(bone);
                     Frame::new(base, bone)
                 });
-                let copy = self.copy_of(node, frame, top);
+                let copy = self.copy_of(node, frame, top)?;
                 let bone = self.bind(copy, joint.inverse_bind, top);
                 self.plan.node_mut(drawable).joint_bones.push(Some(bone));
             }
@@ -59,10 +60,16 @@ impl<'a> Planner<'a> {
             let wrapper = Wrapper::Skeleton(top_bones);
             self.plan.node_mut(top).wrappers.push(wrapper);
         }
+        Ok(())
     }
 
     /// Returns the bone that has a node's frame.
-    fn copy_of(&mut self, node: NodeRef<'a>, frame: &mut Frame<'a>, place: NodeRef<'a>) -> usize {
+    fn copy_of(
+        &mut self,
+        node: NodeRef<'a>,
+        frame: &mut Frame<'a>,
+        place: NodeRef<'a>,
+    ) -> io::Result<usize> {
         // Climb to a node that has a bone, or else to world space.
         let mut climbed = Vec::new();
         let mut known = None;
@@ -76,25 +83,38 @@ impl<'a> Planner<'a> {
             climbed.push(ancestor);
         }
 
-        let mut bone = known.unwrap_or_else(|| self.ancestor_bone(level, frame, place));
+        let mut bone = known.map_or_else(|| self.ancestor_bone(level, frame, place), Ok)?;
         for node in climbed.into_iter().rev() {
-            bone = self.add_child(bone, node, self.stack_or_default(node), "copy", place);
+            let stack = self.copy_stack(node)?;
+            bone = self.add_child(bone, node, stack, "copy", place);
             frame.copies.insert(node.id(), bone);
         }
-        bone
+        Ok(bone)
     }
 
-    fn ancestor_bone(&mut self, level: usize, frame: &mut Frame<'a>, place: NodeRef<'a>) -> usize {
+    fn ancestor_bone(
+        &mut self,
+        level: usize,
+        frame: &mut Frame<'a>,
+        place: NodeRef<'a>,
+    ) -> io::Result<usize> {
         for below in frame.ancestor_bones.len() - 1..level {
             let node = frame.ancestors[below];
             let mut bone = frame.ancestor_bones[below];
             if node.transform().is_some() || node.camera_node().is_some() {
-                let stack = self.stack_or_default(node).inverse();
+                let stack = self.copy_stack(node)?.inverse(&mut self.budget)?;
                 bone = self.add_child(bone, node, stack, "inverse", place);
             }
             frame.ancestor_bones.push(bone);
         }
-        frame.ancestor_bones[level]
+        Ok(frame.ancestor_bones[level])
+    }
+
+    /// Returns a copy of a node's stack, and charges its channels to the budget.
+    fn copy_stack(&mut self, node: NodeRef<'_>) -> io::Result<Stack> {
+        let stack = self.stack_or_default(node);
+        self.budget.charge(stack.copy_cost())?;
+        Ok(stack)
     }
 
     /// Adds a bone below `parent`, and names it after `original` and a suffix.
@@ -124,12 +144,4 @@ impl<'a> Frame<'a> {
             copies: HashMap::new(),
         }
     }
-}
-
-/// Returns the nodes whose matrices place a node for a skin: itself and its ancestors through first
-/// parents, up to the first that ignores its parent's matrix.
-fn first_ancestors(node: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
-    iter::successors(Some(node), |node| {
-        node.parents().next().filter(|_| !node.is_absolute())
-    })
 }

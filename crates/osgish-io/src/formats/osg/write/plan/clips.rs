@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::convert::identity;
+use std::io;
 
 use nalgebra::Matrix4;
 use osgish_core::{Animator, ChannelTarget, Clip, Curve, Interpolation, LoopMode, NodeRef};
@@ -9,12 +10,17 @@ use osgish_core::{Animator, ChannelTarget, Clip, Curve, Interpolation, LoopMode,
 use super::keys::{crop, ends_with_jump, resample, steps_to_linear, time_range};
 use super::stacks::Stack;
 use super::{Callback, Planner, Role, Wrapper};
+use crate::export::{KeyframeBudget, key_count};
 
 /// The duration in seconds of an animation whose speed is 0.
 const ENDLESS_DURATION: f64 = 1e30;
 
 /// A relative difference that rounding to `f32` cannot bridge.
 const F32_NOISE: f64 = 1e-6;
+
+/// The number of keyframes that take about as much memory as a channel's names and settings. It is
+/// charged for each channel that the scene does not have.
+pub(super) const KEYFRAMES_PER_ADDED_CHANNEL: usize = 8;
 
 /// An `osgAnimation::Animation`.
 pub(crate) struct Animation {
@@ -49,33 +55,31 @@ pub(super) struct Track {
 
 impl<'a> Planner<'a> {
     /// Sorts the channels of every animator by the node that they drive.
-    pub(super) fn collect_clips(&mut self) {
+    pub(super) fn collect_clips(&mut self) -> io::Result<()> {
         for node in self.tree.nodes() {
             for (_, callback) in node.update_callbacks() {
                 if let Some(animator) = callback.downcast_ref() {
-                    self.collect_animator(animator, node);
+                    self.collect_animator(animator, node)?;
                 }
             }
         }
+        Ok(())
     }
 
-    fn collect_animator(&mut self, animator: &Animator, host: NodeRef<'a>) {
+    fn collect_animator(&mut self, animator: &Animator, host: NodeRef<'a>) -> io::Result<()> {
         let scene = host.scene();
         for node in animator.stacked_nodes().flat_map(|id| scene.node(id)) {
             self.stack_of(node, animator);
         }
         // An animator that only holds stacks needs no manager.
         if animator.clips().len() == 0 && animator.stacked_nodes().len() > 0 {
-            return;
+            return Ok(());
         }
+        self.export.warn_of_playing_clips(animator);
 
         let manager = self.plan.managers.len();
         let mut animations = Vec::new();
         for (clip_index, clip) in animator.clips().enumerate() {
-            if clip_index > 0 && animator.weight(clip_index).is_ok_and(|weight| weight > 0.0) {
-                self.export
-                    .warn("the choice of the clips that are playing is left out");
-            }
             if clip.speed() < 0.0 {
                 self.export
                     .warn("OSG cannot play a clip backward, so it is written to play forward");
@@ -86,7 +90,7 @@ impl<'a> Planner<'a> {
                 let Ok(node) = scene.node(channel.node) else {
                     continue;
                 };
-                let Some(curve) = to_osg_curve(&channel.curve) else {
+                let Some(curve) = to_osg_curve(&channel.curve, &mut self.budget)? else {
                     self.export
                         .warn("a channel is left out, because OSG cannot hold its keyframes");
                     continue;
@@ -119,6 +123,7 @@ impl<'a> Planner<'a> {
         }
         self.plan.managers.push(animations);
         self.manager_hosts.push(host);
+        Ok(())
     }
 
     /// Returns a transform's stack, which is the one that its first animator gives it.
@@ -246,19 +251,24 @@ impl Animation {
 
 /// Returns a curve of a type that OSG has a channel for. It has no spline of rotations, and only
 /// linear matrices.
-fn to_osg_curve(curve: &Curve) -> Option<Curve> {
-    Some(match curve {
-        Curve::Scalar(_) | Curve::Vector(_) => curve.clone(),
-        Curve::Rotation(keys) => Curve::Rotation(match keys.interpolation() {
-            Interpolation::Step | Interpolation::Linear => keys.clone(),
-            _ => resample(keys, identity, |a, b| a.angle_to(&b))?,
-        }),
-        Curve::Matrix(keys) => Curve::Matrix(match keys.interpolation() {
-            Interpolation::Linear => keys.clone(),
-            Interpolation::Step => steps_to_linear(keys)?,
-            _ => resample(keys, identity, matrix_error)?,
-        }),
-        _ => return None,
+fn to_osg_curve(curve: &Curve, budget: &mut KeyframeBudget) -> io::Result<Option<Curve>> {
+    // Each channel has its own copy of a curve in the file.
+    budget.charge(key_count(curve))?;
+    Ok(match curve {
+        Curve::Scalar(_) | Curve::Vector(_) => Some(curve.clone()),
+        Curve::Rotation(keys) => match keys.interpolation() {
+            Interpolation::Step | Interpolation::Linear => Some(curve.clone()),
+            _ => resample(keys, identity, |a, b| a.angle_to(&b), budget)?.map(Curve::Rotation),
+        },
+        Curve::Matrix(keys) => match keys.interpolation() {
+            Interpolation::Linear => Some(curve.clone()),
+            Interpolation::Step => {
+                budget.charge(key_count(curve))?;
+                steps_to_linear(keys).map(Curve::Matrix)
+            }
+            _ => resample(keys, identity, matrix_error, budget)?.map(Curve::Matrix),
+        },
+        _ => None,
     })
 }
 

@@ -2,7 +2,11 @@
 //!
 //! Each returns `None` if a number overflows.
 
+use std::io;
+
 use osgish_core::{Animatable, Curve, Interpolation, Keyframes};
+
+use crate::export::KeyframeBudget;
 
 /// The largest difference between a curve and its linear samples. It is in radians for a rotation,
 /// and relative for other values.
@@ -27,20 +31,21 @@ pub(super) fn map_points<T: Animatable>(
 }
 
 /// Returns keyframes that follow `map` of a curve, and that are not a Bézier spline. `error` gives
-/// the difference between two values.
+/// the difference between two values. The added keyframes are charged to `budget`.
 pub(super) fn resample<T: Animatable>(
     keys: &Keyframes<T>,
     map: impl Fn(T) -> T,
     error: impl Fn(T, T) -> f64,
-) -> Option<Keyframes<T>> {
+    budget: &mut KeyframeBudget,
+) -> io::Result<Option<Keyframes<T>>> {
     let mut mapped = keys.keys().map(|(time, value)| (time, map(value)));
     if keys.interpolation() == Interpolation::Step {
-        return Keyframes::step(mapped).ok();
+        return Ok(Keyframes::step(mapped).ok());
     }
 
-    let mut samples = vec![mapped.next()?];
+    let mut samples = Vec::from_iter(mapped.next());
     for (end_time, end) in mapped {
-        let &(start_time, start) = samples.last()?;
+        let (start_time, start) = samples[samples.len() - 1];
         let time_at = |fraction: f64| start_time + fraction * (end_time - start_time);
         // At a jump, `value_at` gives the value after it, so the span's ends are not sampled.
         let value_at = |fraction: f64| match fraction {
@@ -63,11 +68,12 @@ pub(super) fn resample<T: Animatable>(
         {
             count *= 2;
         }
+        budget.charge(count as usize - 1)?;
         let fractions = (1..count).map(|piece| f64::from(piece) / f64::from(count));
         samples.extend(fractions.map(|fraction| (time_at(fraction), value_at(fraction))));
         samples.push((end_time, end));
     }
-    Keyframes::linear(samples).ok()
+    Ok(Keyframes::linear(samples).ok())
 }
 
 /// Returns linear keyframes that jump where step keyframes do.

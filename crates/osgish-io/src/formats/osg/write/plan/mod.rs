@@ -15,11 +15,12 @@ mod stacks;
 mod tree;
 
 use std::collections::HashMap;
+use std::io;
 
 use nalgebra::{Matrix4, Vector3};
 use osgish_core::{AnimationPathCallback, NodeId, NodeRef, Scene};
 
-use crate::export::{Export, recentering_offset};
+use crate::export::{Export, KeyframeBudget, recentering_offset};
 use clips::Track;
 pub(crate) use clips::{Animation, NamedChannel};
 pub(crate) use morphs::SignedTarget;
@@ -106,11 +107,15 @@ static NOTHING_PLANNED: NodePlan = NodePlan {
 
 impl Plan {
     /// Plans a scene, and warns of the motion that OSG cannot play.
-    pub(super) fn new(scene: &Scene, export: &mut Export) -> Self {
+    ///
+    /// # Errors
+    /// If the motion needs too many keyframes.
+    pub(super) fn new(scene: &Scene, export: &mut Export) -> io::Result<Self> {
         let tree = SpanningTree::new(scene.root_node());
         let mut planner = Planner {
             tree: &tree,
             export,
+            budget: KeyframeBudget::default(),
             plan: Self::default(),
             bone_names: Names::default(),
             callback_names: Names::default(),
@@ -121,16 +126,16 @@ impl Plan {
             manager_hosts: Vec::new(),
         };
         planner.collect_paths();
-        planner.collect_clips();
+        planner.collect_clips()?;
 
         // Wrappers and callbacks are appended, so the order of these steps is their order too.
-        planner.plan_morphs();
+        planner.plan_morphs()?;
         planner.plan_recentering();
-        planner.plan_skins();
+        planner.plan_skins()?;
         planner.plan_stacks();
         planner.plan_paths();
         planner.plan_managers();
-        planner.plan
+        Ok(planner.plan)
     }
 
     pub(super) fn node(&self, node: NodeRef<'_>) -> &NodePlan {
@@ -156,6 +161,7 @@ impl NodePlan {
 struct Planner<'a> {
     tree: &'a SpanningTree<'a>,
     export: &'a mut Export,
+    budget: KeyframeBudget,
     plan: Plan,
     bone_names: Names,
     callback_names: Names,

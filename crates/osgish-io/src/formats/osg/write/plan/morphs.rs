@@ -4,10 +4,11 @@
 //! negated target, and the weight is split into its positive and negative parts.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io;
 
 use osgish_core::{Curve, Keyframes, Morph, NodeId, NodeKind, NodeRef};
 
-use super::clips::Track;
+use super::clips::{KEYFRAMES_PER_ADDED_CHANNEL, Track};
 use super::keys::map_points;
 use super::{Callback, Planner, Wrapper, needed_offset};
 
@@ -22,11 +23,11 @@ pub(crate) struct SignedTarget {
 }
 
 impl Planner<'_> {
-    pub(super) fn plan_morphs(&mut self) {
+    pub(super) fn plan_morphs(&mut self) -> io::Result<()> {
         let mut tracks_by_drawable: HashMap<NodeId, Vec<Track>> = HashMap::new();
         for node in self.tree.nodes() {
             if let Some(morph) = morph_of(node) {
-                tracks_by_drawable.insert(node.id(), self.plan_targets(node, morph));
+                tracks_by_drawable.insert(node.id(), self.plan_targets(node, morph)?);
             }
         }
 
@@ -43,10 +44,11 @@ impl Planner<'_> {
                 self.plan.node_mut(node).wrappers.push(wrapper);
             }
         }
+        Ok(())
     }
 
     /// Lists a drawable's targets in the plan, and returns the tracks for that list.
-    fn plan_targets(&mut self, node: NodeRef<'_>, morph: &Morph) -> Vec<Track> {
+    fn plan_targets(&mut self, node: NodeRef<'_>, morph: &Morph) -> io::Result<Vec<Track>> {
         let mut tracks_by_target = vec![Vec::new(); morph.targets().len()];
         for track in self.weight_tracks.remove(&node.id()).unwrap_or_default() {
             if let Some(tracks) = tracks_by_target.get_mut(track.index)
@@ -65,6 +67,10 @@ impl Planner<'_> {
                 if is_negated && rest >= 0.0 && !tracks.iter().any(|(_, keys)| has_negative(keys)) {
                     continue;
                 }
+                if is_negated {
+                    let counts = tracks.iter().map(|(_, keys)| keys.keys().len());
+                    self.budget.charge(counts.sum())?;
+                }
 
                 // Interpolation is linear in the values and control points, so the difference
                 // between the two parts is the original curve.
@@ -78,6 +84,8 @@ impl Planner<'_> {
                 };
                 let parts: Vec<Track> = tracks.iter().filter_map(to_part).collect();
                 let holds = self.holding_tracks(&parts, part(rest));
+                self.budget
+                    .charge(holds.len() * KEYFRAMES_PER_ADDED_CHANNEL)?;
                 signed_tracks.extend(parts.into_iter().chain(holds));
                 targets.push(SignedTarget {
                     index,
@@ -87,7 +95,7 @@ impl Planner<'_> {
             }
         }
         self.plan.node_mut(node).morph_targets = targets;
-        signed_tracks
+        Ok(signed_tracks)
     }
 
     /// Returns tracks that hold a weight at `rest` in the clips that do not drive it. Without them,

@@ -9,6 +9,7 @@
 //! joints (`bone_copies.rs`).
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 
 use nalgebra::Matrix4;
 use osgish_core::{AnimationPathCallback, NodeId, NodeKind, NodeRef, Skin};
@@ -39,7 +40,7 @@ struct Binding<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn plan_skins(&mut self) {
+    pub(super) fn plan_skins(&mut self) -> io::Result<()> {
         let mut pending: Vec<(Option<NodeRef<'a>>, Meshes<'a>)> = self
             .tree
             .nodes()
@@ -47,7 +48,7 @@ impl<'a> Planner<'a> {
             .map(|meshes| (self.lowest_skeleton(&meshes), meshes))
             .collect();
         if pending.is_empty() {
-            return;
+            return Ok(());
         }
         for name in self.tree.nodes().filter_map(NodeRef::name) {
             self.bone_names.reserve(name);
@@ -61,7 +62,7 @@ impl<'a> Planner<'a> {
             let skeleton = lowest.map(|node| owners.get(&node.id()).copied().unwrap_or(node));
             let binding = skeleton.and_then(|skeleton| self.try_binding(&meshes, skeleton));
             let Some((skeleton, binding)) = skeleton.zip(binding) else {
-                self.bind_to_copies(&meshes);
+                self.bind_to_copies(&meshes)?;
                 continue;
             };
             let to_meshes = self.path_below(skeleton, meshes.top);
@@ -71,6 +72,7 @@ impl<'a> Planner<'a> {
             self.bind_in_place(&meshes, skeleton, &binding);
         }
         self.name_bones();
+        Ok(())
     }
 
     /// Returns the lowest node that is above the meshes and their joints, and at or above the

@@ -1,11 +1,14 @@
 //! Turns the stacks of animated transforms and of bones into callbacks with named elements.
 
+use std::io;
+
 use nalgebra::{Matrix4, Vector3};
 use osgish_core::{Animator, Curve, NodeRef, TransformElement};
 
-use super::clips::{Track, matrix_error};
+use super::clips::{KEYFRAMES_PER_ADDED_CHANNEL, Track, matrix_error};
 use super::keys::{map_points, resample};
 use super::{Callback, Names, Planner, Role};
+use crate::export::{KeyframeBudget, inverse_scale, key_count};
 
 /// The largest error that rounding a translation to `f32` may cause. Beyond it, the translation is
 /// written relative to a matrix element, which has `f64` precision.
@@ -48,6 +51,12 @@ impl Stack {
         !self.tracks.is_empty()
     }
 
+    /// Returns the number of keyframes to charge for a copy of the stack's channels.
+    pub(super) fn copy_cost(&self) -> usize {
+        let cost = |track: &Track| KEYFRAMES_PER_ADDED_CHANNEL + key_count(&track.curve);
+        self.tracks.iter().map(cost).sum()
+    }
+
     pub(super) fn rest_matrix(&self) -> Matrix4<f64> {
         self.elements.iter().map(TransformElement::matrix).product()
     }
@@ -62,18 +71,18 @@ impl Stack {
 
     /// Returns the stack whose matrix is the inverse of this one's at all times. Whatever has no
     /// inverse becomes 0.
-    pub(super) fn inverse(&self) -> Self {
-        let inverse_track = |track: &Track| {
-            Some(Track {
-                index: self.elements.len() - 1 - track.index,
-                curve: inverse_curve(&self.elements[track.index], &track.curve)?,
-                ..*track
-            })
-        };
-        Self {
-            elements: self.elements.iter().rev().map(inverse_element).collect(),
-            tracks: self.tracks.iter().filter_map(inverse_track).collect(),
+    pub(super) fn inverse(&self, budget: &mut KeyframeBudget) -> io::Result<Self> {
+        let mut inverse = Self::new(self.elements.iter().rev().map(inverse_element).collect());
+        for track in &self.tracks {
+            if let Some(curve) = inverse_curve(&self.elements[track.index], &track.curve, budget)? {
+                inverse.tracks.push(Track {
+                    index: self.elements.len() - 1 - track.index,
+                    curve,
+                    ..*track
+                });
+            }
         }
+        Ok(inverse)
     }
 }
 
@@ -190,28 +199,24 @@ fn inverse_element(element: &TransformElement) -> TransformElement {
     }
 }
 
-fn inverse_curve(element: &TransformElement, curve: &Curve) -> Option<Curve> {
-    Some(match curve {
-        Curve::Scalar(keys) => Curve::Scalar(map_points(keys, |angle| -angle)?),
+fn inverse_curve(
+    element: &TransformElement,
+    curve: &Curve,
+    budget: &mut KeyframeBudget,
+) -> io::Result<Option<Curve>> {
+    Ok(match curve {
+        Curve::Scalar(keys) => map_points(keys, |angle| -angle).map(Curve::Scalar),
         Curve::Vector(keys) if matches!(element, TransformElement::Scale(_)) => {
             let error =
                 |a: Vector3<f64>, b: Vector3<f64>| (a - b).component_mul(&inverse_scale(b)).amax();
-            Curve::Vector(resample(keys, inverse_scale, error)?)
+            resample(keys, inverse_scale, error, budget)?.map(Curve::Vector)
         }
-        Curve::Vector(keys) => Curve::Vector(map_points(keys, |offset| -offset)?),
-        Curve::Rotation(keys) => Curve::Rotation(map_points(keys, |point| point.conjugate())?),
-        Curve::Matrix(keys) => Curve::Matrix(resample(keys, inverse_matrix, matrix_error)?),
-        _ => return None,
-    })
-}
-
-fn inverse_scale(factors: Vector3<f64>) -> Vector3<f64> {
-    factors.map(|factor| {
-        if factor.is_normal() {
-            factor.recip()
-        } else {
-            0.0
+        Curve::Vector(keys) => map_points(keys, |offset| -offset).map(Curve::Vector),
+        Curve::Rotation(keys) => map_points(keys, |point| point.conjugate()).map(Curve::Rotation),
+        Curve::Matrix(keys) => {
+            resample(keys, inverse_matrix, matrix_error, budget)?.map(Curve::Matrix)
         }
+        _ => None,
     })
 }
 
