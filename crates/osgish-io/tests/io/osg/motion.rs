@@ -96,6 +96,34 @@ fn a_stack_without_a_manager_replaces_the_matrix() {
 }
 
 #[test]
+fn of_a_stack_and_a_path_the_later_callback_sets_the_matrix() {
+    let stack = "UpdateMatrixTransform { StackedTranslateElement { translate 0 0 5 } }";
+    let path =
+        "AnimationPathCallback { AnimationPath { ControlPoints { 0 0 0 7 0 0 0 1 1 1 1 } } }";
+    for (first, second, height) in [(stack, path, 7.0), (path, stack, 5.0)] {
+        let text = format!("MatrixTransform {{ UpdateCallbacks {{ {first} {second} }} }}");
+        let mut scene = load("a.osg", text).scene;
+        for time in [0.0, 1.0] {
+            scene.accept_mut(&mut Update::at(time)).unwrap();
+            assert_eq!(scene.root_node().transform().unwrap().matrix().m34, height);
+        }
+    }
+}
+
+#[test]
+fn a_morph_survives_the_choice_of_another_texture_unit() {
+    let text = r#"MorphGeometry { name mesh method RELATIVE
+        StateSet { textureUnit 1 { GL_TEXTURE_2D ON Texture2D { file "missing.png" } } }
+        PrimitiveSets 1 { DrawArrays TRIANGLES 0 3 } VertexArray 3 { 0 0 0 4 0 0 0 4 0 }
+        TexCoordArray 0 Vec2Array 3 { 0 0 0 0 0 0 } TexCoordArray 1 Vec2Array 3 { 1 1 1 1 1 1 }
+        MorphTarget { weight 1 Geometry { VertexArray 3 { 0 0 2 0 0 2 0 0 2 } } } }"#;
+    let scene = load("a.osg", text).scene;
+    let geometry = scene.root_node().geometry().unwrap();
+    assert_eq!(geometry.uv(0), Some([1.0, 1.0].into()));
+    assert_eq!(surfaces_at(&scene, 1.0, 1.0), ["mesh@2"]);
+}
+
+#[test]
 fn nodes_share_the_metadata_of_a_shared_container() {
     let file = load("a.osgt", OSGT);
     assert_eq!(file.warnings, []);

@@ -17,10 +17,10 @@ use crate::import::Import;
 const MISPLACED_CALLBACK_WARNING: &str =
     "a callback is skipped, since it has no effect on a node of this class";
 
-/// The osgAnimation callbacks of a file's nodes.
+/// The update callbacks of a file's nodes.
 #[derive(Default)]
 pub(crate) struct Callbacks {
-    /// The managers and stacks in file order, in which a node comes after its descendants.
+    /// The paths, managers and stacks in file order, in which a node comes after its descendants.
     pending: Vec<(NodeId, Rc<Callback>, Place)>,
     /// The callback that channels can drive, for each transform or geode that has one.
     driven: HashMap<NodeId, Rc<Callback>>,
@@ -46,7 +46,7 @@ struct Targets<'a> {
 }
 
 impl Callbacks {
-    /// Adds a node's paths to the node, and keeps its other callbacks until they can be linked.
+    /// Keeps a node's callbacks until they can be linked.
     pub(crate) fn add(
         &mut self,
         id: NodeId,
@@ -55,14 +55,18 @@ impl Callbacks {
         place: &Place,
         import: &mut Import,
     ) -> Result<()> {
-        for callback in chain {
+        let is_stack = |callback: &Rc<Callback>| matches!(**callback, Callback::Stack { .. });
+        let last_stack = chain.iter().rposition(is_stack);
+        for (index, callback) in chain.into_iter().enumerate() {
             import.charge_elements(place, ELEMENTS_PER_PART)?;
             match (&*callback, host) {
-                (Callback::Path(path), _) => {
-                    let mut node = import.scene.node_mut(id).expect(IN_SCENE);
-                    node.add_update_callback(path.clone());
+                (Callback::Path(_), Host::MatrixTransform) if Some(index) < last_stack => {
+                    let message = "a path is skipped, since a later callback replaces its matrix";
+                    import.warn(place.clone(), message);
                 }
-                (Callback::Manager(_), _) => self.pending.push((id, callback, place.clone())),
+                (Callback::Path(_) | Callback::Manager(_), _) => {
+                    self.pending.push((id, callback, place.clone()));
+                }
                 (Callback::Stack { .. }, Host::MatrixTransform) => {
                     self.driven.insert(id, callback.clone());
                     self.pending.push((id, callback, place.clone()));
@@ -76,7 +80,8 @@ impl Callbacks {
         Ok(())
     }
 
-    /// Gives each manager's node an animator that is playing its first clip.
+    /// Gives each manager's node an animator that is playing its first clip, and then adds the
+    /// paths.
     ///
     /// A stack belongs to each animator that drives it. If none does, it belongs to the nearest one
     /// above it, or else to an animator of its own.
@@ -134,6 +139,14 @@ impl Callbacks {
             add_first_matrices(&animator, &mut first_matrices, import);
             let mut node = import.scene.node_mut(id).expect(IN_SCENE);
             node.add_update_callback(animator);
+        }
+
+        // A path that is nested in a stack replaces the stack's matrix, so it must run later.
+        for (id, callback, _) in &self.pending {
+            if let Callback::Path(path) = &**callback {
+                let mut node = import.scene.node_mut(*id).expect(IN_SCENE);
+                node.add_update_callback(path.clone());
+            }
         }
         Ok(first_matrices)
     }
@@ -218,8 +231,8 @@ impl Targets<'_> {
             channels.extend(nodes.iter().map(to_channel));
         }
 
-        // OSG reads the keyframes from time 0 even if the earliest is later, so it then never
-        // reaches the last.
+        // OSG plays from time 0 for (last key − first key) seconds. Keys from 1 to 4 are therefore
+        // read from 0 to 3.
         let times = animation.channels.iter().flat_map(|channel| &channel.times);
         let start = times.clone().map(|times| *times.start()).reduce(f64::min);
         let end = times.map(|times| *times.end()).reduce(f64::max);

@@ -49,8 +49,9 @@ impl Motion {
     }
 }
 
-/// Returns a node and its descendants, ordered by their last visit in a depth-first traversal, with
-/// the latest first. When several objects have one name, OSG uses the one that it visits last.
+/// Returns a node and its descendants in reverse depth-first order, with a shared node placed by
+/// its last visit. OSG resolves a repeated name to the last object visited, which is the first
+/// match in this list.
 ///
 /// The traversal goes on only through the children that `enters` accepts.
 fn latest_first(

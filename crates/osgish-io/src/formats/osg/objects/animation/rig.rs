@@ -237,5 +237,5 @@ fn first_matrix(node: NodeRef<'_>, first_matrices: &FirstMatrices) -> Matrix4<f6
         path.matrix_at(node.kind(), 0.0)
     };
     let stacked = first_matrices.get(&node.id()).copied();
-    stacked.or_else(on_path).unwrap_or(transform.matrix())
+    on_path().or(stacked).unwrap_or(transform.matrix())
 }

@@ -124,9 +124,9 @@ impl TextureUnits {
             let rebuilt = stored
                 .fields
                 .build(stored.fields.uvs.get(&unit), place, graph)?;
-            let mut node = graph.import.scene.node_mut(id).expect(IN_SCENE);
-            node.set_geometry(rebuilt.geometry)
-                .expect("the node is a drawable");
+            // The vertices are the same, so any morph still fits.
+            let node = graph.import.scene.node_mut(id).expect(IN_SCENE);
+            *node.geometry_mut().expect("the node is a drawable") = rebuilt.geometry;
         }
 
         // Override the inherited texture settings where they differ from the chosen unit's.
