@@ -60,8 +60,8 @@ impl VertexMap {
             .clone()
             .for_each(|vertex| counts[vertex as usize] += 1);
 
-        // Each count becomes a cursor at the start of its row. When the row is full, the cursor is
-        // at the start of the next row, which is what that entry of `starts` must hold.
+        // Turn each count into the position where its row starts. Filling the row advances that
+        // position to the row's end, which is the value that `starts[vertex + 1]` needs.
         let cursors = counts;
         let mut total = 0;
         for cursor in cursors.iter_mut() {

@@ -50,7 +50,8 @@ impl GeometryCache {
 #[derive(Debug)]
 pub(super) struct Derived<T> {
     fresh: OnceLock<T>,
-    /// This is locked during an update, so a clone finds the value in one of the two fields.
+    /// The outdated value. An update holds this lock until it has filled `fresh`, so a clone on
+    /// another thread never finds both fields empty.
     stale: Mutex<Option<Box<Stale<T>>>>,
 }
 

@@ -60,9 +60,9 @@ impl Geometry {
     /// Moves some vertices, each given by its index and its new position. If an index is repeated,
     /// its last position counts.
     ///
-    /// The edit and the next query take time in proportion to the number of moved vertices, not to
-    /// the size of the mesh. There are two exceptions. The first edit builds a map from vertices to
-    /// triangles. And if the geometry has a clone, the edit copies the vertices and the BVH.
+    /// The edit and the next query take time in proportion to the number of moved vertices. They
+    /// cost the whole mesh only at the first edit, when the geometry has a clone, when a position
+    /// first needs `f64`, or when the mesh outgrows its BVH.
     ///
     /// ```
     /// # use osgish_core::HeightField;

@@ -18,7 +18,8 @@ const MAX_EDGE_RATIO: f64 = (1_u64 << 40) as f64;
 
 /// The AABBs of an edited geometry's used vertices that lie within a region.
 ///
-/// A region comes from a [`Cluster`], which is made of medians. Few edits change it.
+/// The tree is rebuilt if the region changes. That is rare, because the region comes from the
+/// medians of a [`Cluster`].
 #[derive(Clone)]
 pub(super) struct RegionTree {
     region: BoundingBox,

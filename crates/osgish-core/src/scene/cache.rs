@@ -65,7 +65,8 @@ struct Outdated {
     value: Option<Value>,
     /// The edits since `value` was last current, oldest first.
     journal: Vec<Edit>,
-    /// The drawables that `journal` lists as changed. Each joint of a skin reports a change again.
+    /// The drawables that `journal` already lists as changed. Without this set, a skinned drawable
+    /// would be listed once for each joint that moves.
     changed_drawables: HashSet<NodeId>,
 }
 

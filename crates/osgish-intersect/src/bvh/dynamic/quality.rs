@@ -16,8 +16,8 @@ const MIN_AREA_RATIO: f64 = 0.75;
 /// The number of nodes whose areas are measured for each insertion.
 const NODES_PER_INSERTION: usize = 4;
 
-/// A divisor in the limit on outliers, which is `2 * outliers + items / MIN_ITEMS_PER_NEW_OUTLIER`
-/// for the counts as built. If more items have left, the bulk of the scene may be moving away.
+/// A rebuild is due when the outliers exceed twice their number at the last build, plus one for
+/// every this many items. So many new outliers suggest that the whole scene is moving away.
 const MIN_ITEMS_PER_NEW_OUTLIER: usize = 256;
 
 /// The state of a BVH as built, and the progress in measuring its present area.

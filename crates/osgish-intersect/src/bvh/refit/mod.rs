@@ -17,8 +17,8 @@ use crate::simd::fast_max;
 /// The factor by which the cost may grow, relative to the root's area, before the tree has decayed.
 const MAX_COST_GROWTH: f64 = 2.0;
 
-/// The largest growth of the root's area that excuses a growth of the cost. Without this limit, one
-/// item that flies far away would hide the decay of all the others.
+/// The allowed cost grows with the root's area, but by at most this factor. Otherwise one item that
+/// flies far away would raise the limit enough to hide any decay.
 const MAX_ROOT_GROWTH: f64 = 8.0;
 
 /// A tree does not count as decayed until one leaf in this many has been refitted. So edits of a
