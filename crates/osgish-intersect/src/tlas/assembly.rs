@@ -8,7 +8,7 @@
 //! An assembly's BVH only culls. Hits are computed with the world matrices of `world.rs`, so they
 //! do not depend on whether an instance is in an assembly.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::{iter, ops};
 
 use osgish_core::Scene;
@@ -44,6 +44,9 @@ pub(super) struct Assembly {
     pub(super) is_changed: bool,
     /// Where the assembly is in the world, computed when a query first reaches it after an edit.
     pub(super) placement: OnceLock<Option<Placement>>,
+    /// The members for which queries have cached something that depends on the assembly's place.
+    /// The list may also hold repeats and former members. It is empty for the world.
+    pub(super) cached: Mutex<Vec<EntryId>>,
 }
 
 /// An index into [`Assemblies`].
@@ -75,6 +78,7 @@ impl Assembly {
             dirty_items: Vec::new(),
             is_changed: false,
             placement: OnceLock::new(),
+            cached: Mutex::default(),
         }
     }
 }
@@ -119,6 +123,8 @@ impl Assemblies {
             AssemblyId(self.list.len() as u32 - 1)
         });
         self[id].owner = Some(owner);
+        // Every query must visit every nested assembly that has outliers, so keep those rare.
+        self[id].bvh = DynamicBvh::without_strays();
         id
     }
 }
@@ -162,10 +168,9 @@ impl Tlas {
         self.assemblies.mark_changed(entry.assembly);
     }
 
-    /// Decides whether a branch entry that has moved, or whose ancestor has, owns an assembly.
-    ///
-    /// Returns whether the entry had an assembly and keeps it. Nothing below the entry then needs
-    /// an update.
+    /// Creates, keeps or retires the assembly of a branch entry whose world matrix may have
+    /// changed. Returns `true` only if an existing assembly is kept, in which case the entries
+    /// below need no update.
     pub(super) fn update_ownership(&mut self, scene: &Scene, id: EntryId) -> bool {
         let outer = self[id].assembly;
         let owned = self[id].branch().owned;
@@ -197,8 +202,9 @@ impl Tlas {
         owned.is_some()
     }
 
-    /// Returns whether a branch entry is a transform that has been moved, with many entries below
-    /// it. Entries that are new or have moved by themselves do not count: they need a refit anyway.
+    /// Returns whether a branch entry is a moved transform with enough entries below it for an
+    /// assembly. Dirty entries and their descendants are not counted, because they must be refitted
+    /// anyway.
     fn deserves_assembly(&self, scene: &Scene, id: EntryId) -> bool {
         let entry = &self[id];
         // An unflattened subgraph may hold absolute transforms, so it has no AABB in local space.

@@ -61,7 +61,7 @@ pub(super) fn nodes(head: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
 
 /// Returns whether a node is a drawable. Asking for its geometry would pose a skinned mesh.
 #[inline(always)]
-pub(super) fn is_drawable(node: NodeRef<'_>) -> bool {
+fn is_drawable(node: NodeRef<'_>) -> bool {
     matches!(node.kind(), NodeKind::Drawable(_))
 }
 

@@ -6,7 +6,7 @@
 //! module](super) has the details.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use osgish_core::internal::{Link, PathKey};
 use osgish_core::{NodeId, NodeMask, NodeRef, Scene};
@@ -38,7 +38,6 @@ impl Tlas {
             entries_by_head: slotmap::SecondaryMap::new(),
             assemblies: Assemblies::new(),
             with_outliers: BTreeSet::new(),
-            cached: Mutex::default(),
             unflattened: Vec::new(),
             unbounded: BTreeSet::new(),
         };
@@ -72,11 +71,6 @@ impl Tlas {
             if head.is_unloaded() {
                 // The head refers to a file that is not loaded. The entry stays a leaf, and its
                 // AABB comes from the bound that the head declares.
-            } else if self.parent_policy(&self[id]).has_child_matrices && !chain::is_drawable(head)
-            {
-                // The parent is a billboard. The world matrices in this subgraph therefore depend
-                // on the eye, and cannot be stored.
-                self.unflattened.push(id);
             } else if let Some(links) = chain::links_to_drawable(head) {
                 // The entry stays a leaf, and covers the chain down to the drawable.
                 for &(link, node) in &links {

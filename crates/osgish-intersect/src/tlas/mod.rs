@@ -17,8 +17,7 @@
 //! - A *chain* is a short run of nodes, each the only child of the one before. A chain that ends at
 //!   a drawable needs only one entry. See [`chain`].
 //! - An *unflattened* entry is a leaf entry for a whole subgraph. A query searches that subgraph by
-//!   walking its nodes. Such an entry is used when the scene has too many paths to flatten, and for
-//!   a subgraph whose world matrices depend on the eye.
+//!   walking its nodes. Such an entry is used when the scene has too many paths to flatten.
 //! - An *assembly* is a BVH over the entries below a moving transform, its *owner*, in that
 //!   transform's local space. The owner is an item of the BVH around it. See [`assembly`].
 //! - A *condition* is a mask, switch, LOD or the like that can exclude a path from a query.
@@ -69,7 +68,7 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::num::NonZeroU32;
 use std::ops;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use nalgebra::Matrix4;
 use osgish_core::internal::{Link, Links, PathKey};
@@ -100,8 +99,6 @@ pub(crate) struct Tlas {
     assemblies: Assemblies,
     /// The assemblies, other than the world, that have outliers.
     with_outliers: BTreeSet<AssemblyId>,
-    /// The entries for which queries have cached something that depends on an assembly's place.
-    cached: Mutex<Vec<EntryId>>,
     /// The leaf entries that stand for a whole subgraph.
     unflattened: Vec<EntryId>,
     /// The entries that cannot be found by their AABB. They are the camera nodes, and the unloaded

@@ -11,7 +11,7 @@ use nalgebra::Matrix4;
 use osgish_core::Scene;
 
 use super::aabb::ErrorScale;
-use super::{AssemblyId, EntryId, Tlas};
+use super::{AssemblyId, EntryId, Tlas, TlasEntry};
 use crate::bvh::DynamicBvh;
 
 impl Tlas {
@@ -57,8 +57,8 @@ impl Tlas {
         self.update_bvh(scene, AssemblyId::WORLD);
     }
 
-    /// Recomputes the matrix of each branch entry at or below a dirty one, but does not descend
-    /// into an assembly whose content has stayed in place.
+    /// Recomputes the matrix of each branch entry at or below a dirty one. Does not descend into an
+    /// assembly whose content has stayed in place, or below an unchanged world matrix.
     ///
     /// Each branch is updated once, after its parent. Afterwards `dirty` lists the leaf entries and
     /// the owners whose AABBs may have changed.
@@ -81,9 +81,7 @@ impl Tlas {
                     }
                     continue;
                 }
-                self.join_parent_assembly(scene, id);
-                if !self.update_ownership(scene, id) {
-                    self.update_branch_matrix(scene, id);
+                if self.update_branch(scene, id) {
                     stack.extend(self[id].branch().children.iter().map(|link| link.to));
                 }
                 self[id].is_dirty = false;
@@ -92,6 +90,30 @@ impl Tlas {
                 }
             }
         }
+    }
+
+    /// Updates one branch entry, and returns whether its children need an update too.
+    fn update_branch(&mut self, scene: &Scene, id: EntryId) -> bool {
+        // Only in the world is a branch's matrix its world matrix. The bits are compared, because
+        // hits must match those of a graph walk even in the sign of a zero.
+        let world_matrix_bits = |entry: &TlasEntry| {
+            let is_in_world = entry.child_assembly() == AssemblyId::WORLD;
+            is_in_world.then(|| entry.branch().matrix.map(f64::to_bits))
+        };
+        let old_bits = world_matrix_bits(&self[id]);
+        if old_bits.is_none() {
+            self.clear_world_caches(id);
+        }
+        self.join_parent_assembly(scene, id);
+        if self.update_ownership(scene, id) {
+            return false;
+        }
+        self.update_branch_matrix(scene, id);
+
+        let entry = &self[id];
+        old_bits.is_none()
+            || old_bits != world_matrix_bits(entry)
+            || entry.branch().child_policy.has_child_matrices
     }
 
     /// Puts an entry in the assembly of its parent's children, or in the world if it is absolute.
@@ -146,5 +168,7 @@ impl Tlas {
         let assembly = &mut self.assemblies[id];
         assembly.bvh = bvh;
         assembly.dirty_items.clear();
+        // The placement depends on the BVH's bounds.
+        assembly.placement.take();
     }
 }

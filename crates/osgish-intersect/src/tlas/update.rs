@@ -59,7 +59,6 @@ impl Tlas {
         edits: &[Edit],
         entry_budget: usize,
     ) -> Result<(), OverBudget> {
-        self.clear_assembly_caches();
         let mut patch = Patch {
             dirty: Vec::with_capacity(edits.len()),
             work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
@@ -204,7 +203,7 @@ impl Tlas {
                 && let Some(child) = branch.children.remove(serial)
             {
                 to_remove.push(child);
-                // An empty branch becomes a leaf entry, which `try_apply_edits` then flattens
+                // An empty branch becomes a leaf entry, which phase 2 of `update_entries` flattens
                 // again. This matters for an `External` node (a reference to a file), which counts
                 // as unloaded once it has no children.
                 if branch.children.is_empty() {
@@ -272,8 +271,8 @@ impl Tlas {
 
 /// Returns further edits that remove and restore each link whose entries need new path keys.
 ///
-/// A `PathKey` does not store a link that is its child's oldest. A replacement can give that
-/// child a still older link. The keys through the link that was the oldest must then store it.
+/// A `PathKey` omits a link if it is the child's oldest parent link. `replace` can give the child
+/// an even older link, and the keys that omitted the former oldest link are then wrong.
 fn relinks_for_path_keys(scene: &Scene, edits: &[Edit]) -> Vec<Edit> {
     let new_links = edits.iter().filter_map(|edit| match *edit {
         Edit::Linked { child, .. } => Some(child),

@@ -4,11 +4,11 @@
 //! both give the same bits.
 //!
 //! An *entry* stands for one path from the root to a node, the entry's *head*. An *assembly* is a
-//! BVH over the entries below a moving transform. When that transform moves, its entries are not
-//! visited. Instead, queries list the entries in assemblies for which they have cached something,
-//! and every update clears those caches. That costs less than the queries did.
+//! BVH over the entries below a moving transform. Moving that transform does not visit those
+//! entries, so their cached world matrices and instances go stale. Each assembly therefore lists
+//! the members for which queries have cached something, and a move clears only the listed caches.
+//! That costs less than the queries did.
 
-use std::mem;
 use std::sync::PoisonError;
 
 use nalgebra::Matrix4;
@@ -51,7 +51,7 @@ impl Tlas {
 
     /// Creates the cached instances ahead of the first query. Skips the entries whose path has a
     /// condition, since queries may never reach those, and the entries in assemblies, since the
-    /// next edit would clear those.
+    /// next move of the assembly would clear those.
     pub(crate) fn prepare(&self, scene: &Scene) {
         for entry in &self.entries {
             // The entries on the free list are dirty.
@@ -113,26 +113,112 @@ impl Tlas {
         matrix
     }
 
+    /// Lists an entry in its assembly, so that a move of the assembly clears the entry's caches.
     fn record_cache(&self, id: EntryId) {
-        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
+        let assembly_id = self[id].assembly;
+        if assembly_id == AssemblyId::WORLD {
+            return;
+        }
+        let assembly = &self.assemblies[assembly_id];
+        let mut cached = assembly
+            .cached
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        // A member is listed again after each of its own moves, even if the assembly never moves.
+        if cached.len() > 2 * assembly.members.len() {
+            cached.retain(|&id| self[id].assembly == assembly_id);
+            cached.sort_unstable();
+            cached.dedup();
+        }
         cached.push(id);
     }
 
-    /// Drops everything that queries have cached about the assemblies' places in the world.
-    pub(super) fn clear_assembly_caches(&mut self) {
-        let cached = self
-            .cached
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner);
-        for id in mem::take(cached) {
+    /// Drops a branch entry's cached world matrix. If the entry owns an assembly, also drops all
+    /// that queries have cached for the entries in that assembly, and in those nested in it.
+    pub(super) fn clear_world_caches(&mut self, id: EntryId) {
+        let mut stack = SmallVec::<[EntryId; 8]>::from_elem(id, 1);
+        while let Some(id) = stack.pop() {
             let entry = &mut self.entries[id.index()];
             entry.instance.take();
-            if let Some(branch) = &mut entry.branch {
-                branch.world_matrix.take();
-                if let Some(owned) = branch.owned {
-                    self.assemblies[owned].placement.take();
-                }
+            let Some(branch) = &mut entry.branch else {
+                continue;
+            };
+            branch.world_matrix.take();
+            if let Some(owned) = branch.owned {
+                let assembly = &mut self.assemblies[owned];
+                assembly.placement.take();
+                let cached = assembly.cached.get_mut();
+                stack.extend(cached.unwrap_or_else(PoisonError::into_inner).drain(..));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use osgish_core::{CameraNode, Geometry, Nesting, NodeId, Transform};
+
+    use super::*;
+
+    /// Adds a transform over `count` instances.
+    fn add_model(scene: &mut Scene, parent: NodeId, count: usize) -> NodeId {
+        let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        let triangle = Geometry::new(corners, [[0, 1, 2]]).unwrap();
+        let model = scene.add(parent, Transform::default()).unwrap();
+        for _ in 0..count {
+            scene.add(model, triangle.clone()).unwrap();
+        }
+        model
+    }
+
+    fn move_to(scene: &mut Scene, id: NodeId, x: f64) {
+        let transform = scene.node_mut(id).unwrap().transform_mut().unwrap();
+        *transform = Transform::from_translation([x, 0.0, 0.0]);
+    }
+
+    /// Creates every instance that is not cached, and returns their number.
+    fn fill_caches(scene: &Scene) -> usize {
+        let tlas = Tlas::get_or_update(scene);
+        let is_missing = |entry: &&TlasEntry| entry.is_instance && entry.instance.get().is_none();
+        let missing = tlas.entries.iter().filter(is_missing);
+        missing.filter_map(|it| tlas.instance(scene, it)).count()
+    }
+
+    #[test]
+    fn a_move_clears_only_the_instances_below_it() {
+        let mut scene = Scene::new();
+        let root = scene.root();
+        let land = add_model(&mut scene, root, 200);
+        let ship = add_model(&mut scene, land, 150);
+        let cart = add_model(&mut scene, land, 5);
+        assert_eq!(fill_caches(&scene), 355);
+        for x in 1..4 {
+            for (id, count) in [(land, 355), (ship, 150), (cart, 5)] {
+                move_to(&mut scene, id, f64::from(x));
+                assert_eq!(fill_caches(&scene), count);
+            }
+        }
+
+        for x in 0..1000 {
+            move_to(&mut scene, cart, f64::from(x % 7));
+            assert_eq!(fill_caches(&scene), 5);
+        }
+        let tlas = Tlas::get_or_update(&scene);
+        let assembly = &tlas.assemblies[tlas[tlas.entries_by_head[cart.key()][0]].assembly];
+        assert!(assembly.cached.lock().unwrap().len() <= 2 * assembly.members.len() + 1);
+        move_to(&mut scene, land, 9.0);
+        assert_eq!(fill_caches(&scene), 355);
+    }
+
+    #[test]
+    fn a_new_view_for_a_layer_clears_no_instance() {
+        let layer = |view| CameraNode::new(Nesting::Absolute, view, Matrix4::identity());
+        let mut scene = Scene::new();
+        let camera = scene.add(scene.root(), layer(IDENTITY)).unwrap();
+        add_model(&mut scene, camera, 20);
+        assert_eq!(fill_caches(&scene), 20);
+        let node = scene.node_mut(camera).unwrap();
+        *node.camera_node_mut().unwrap() = layer(Matrix4::new_scaling(2.0));
+        assert_eq!(fill_caches(&scene), 0);
     }
 }

@@ -16,7 +16,8 @@ use osgish_intersect::*;
 use crate::brute_force::{assert_near, intersect_line, point_triangle_distance};
 use crate::{UnculledWalk, random_vector};
 use scenes::{
-    insert_ballast, integer_vector, random_edit, random_mask, random_scene, random_segment,
+    add_crowd, insert_ballast, integer_vector, random_edit, random_mask, random_scene,
+    random_segment, scatter_crowd,
 };
 
 #[test]
@@ -34,12 +35,18 @@ fn the_tlas_matches_a_graph_walk_through_random_edits() {
             }
         }
 
-        for _ in 0..40 {
+        let crowd = match seed % 25 {
+            0 => add_crowd(&mut scene, rng),
+            _ => Vec::new(),
+        };
+
+        for round in 0..40 {
             compare_segment_hits(&scene, rng, seed, &mut coverage);
             compare_all_triangles(&scene, rng, seed);
             compare_with_brute_force(&scene, rng, seed, &mut coverage);
             compare_unloaded(&scene, &mut rng.clone(), seed, &mut coverage);
 
+            scatter_crowd(&mut scene, &crowd, 5.0 * 1.2_f64.powi(round), rng);
             let edit_limit = [4, 4, 4, 40][rng.usize(..4)];
             for _ in 0..rng.u8(..edit_limit) {
                 // Many random edits are invalid. A rejected edit must also leave the TLAS correct.

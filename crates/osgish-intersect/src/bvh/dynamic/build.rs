@@ -30,7 +30,7 @@ impl DynamicBvh {
         let mut aabbs = Vec::with_capacity(ids.len());
         aabbs.extend(ids.into_iter().filter_map(|id| Some((id, aabb_of(id)?))));
 
-        *self = Self::fitted_to(&aabbs, aabbs.len());
+        *self = self.successor_for(&aabbs, aabbs.len());
         self.item_locations = item_locations;
         let mut items = Vec::with_capacity(aabbs.len());
         for (id, bounds) in &aabbs {
@@ -41,9 +41,9 @@ impl DynamicBvh {
         self.prepare_traversal();
     }
 
-    /// Returns a BVH without nodes, whose space is fitted to `aabbs`. They may be only a sample of
-    /// the `item_count` items.
-    pub(super) fn fitted_to(aabbs: &[(u32, BoundingBox)], item_count: usize) -> Self {
+    /// Returns a BVH without nodes that has this one's settings, and whose space is fitted to
+    /// `aabbs`. They may be only a sample of the `item_count` items.
+    pub(super) fn successor_for(&self, aabbs: &[(u32, BoundingBox)], item_count: usize) -> Self {
         // An item that covers all of space must be an outlier, even if most items do.
         let cluster = Cluster::from_items(aabbs.iter(), |(_, bounds)| {
             Some(Sample::from_box(bounds)).filter(|sample| sample.size.is_finite())
@@ -59,6 +59,7 @@ impl DynamicBvh {
             extent: Extent::fit(inliers, &cluster),
             nodes: Vec::with_capacity(node_capacity),
             links: Vec::with_capacity(node_capacity),
+            allows_strays: self.allows_strays,
             ..Self::new()
         }
     }

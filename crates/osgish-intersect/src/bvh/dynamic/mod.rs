@@ -61,8 +61,12 @@ pub(crate) struct DynamicBvh {
     item_locations: Vec<Option<ChildLocation>>,
     inlier_count: usize,
     outlier_aabbs: BTreeMap<u32, BoundingBox>,
-    /// The BVH over `outlier_aabbs`. A change clears it, and [`update`](Self::update) rebuilds it.
+    /// The BVH over `outlier_aabbs`, as they were at the last [`update`](Self::update).
     outliers: OutlierBvh,
+    /// The items that have become, moved as or ceased to be outliers since the last update.
+    changed_outliers: Vec<u32>,
+    /// Whether a few items may leave the bounds, and become outliers, before the bounds grow.
+    allows_strays: bool,
     quality: Quality,
     rebuild: Option<Box<Rebuild>>,
 }
@@ -101,6 +105,8 @@ impl DynamicBvh {
             inlier_count: 0,
             outlier_aabbs: BTreeMap::new(),
             outliers: OutlierBvh::default(),
+            changed_outliers: Vec::new(),
+            allows_strays: true,
             quality: Quality::default(),
             rebuild: None,
         }
@@ -276,7 +282,7 @@ impl DynamicBvh {
 
     fn prepare_traversal(&mut self) {
         self.traversal_root = self.first_branching_node();
-        self.rebuild_outlier_bvh();
+        self.update_outlier_bvh();
     }
 
     /// Returns the number of items.

@@ -4,23 +4,31 @@
 use osgish_core::BoundingBox;
 
 use super::DynamicBvh;
-use crate::bvh::OutlierBvh;
-use crate::parallel::BuildPool;
 use crate::segment::padded_world_aabb;
 
-/// The number of items that may leave the BVH's bounds before those bounds grow.
+/// The number of *strays*, the items that may leave the BVH's bounds before those bounds grow.
 ///
-/// A few runaway items should not stretch the nodes above them. But the outliers' BVH is rebuilt
-/// whenever one of them moves, so a scene that is spreading out must not fill it.
+/// A few runaway items should not stretch the nodes above them. But the outliers' BVH is slower to
+/// traverse, so a scene that is spreading out must not fill it.
 const MAX_STRAYS: usize = 16;
 
 impl DynamicBvh {
-    /// Grows the bounds around an item that is outside them, if many items have left them and this
-    /// one is not too far away. Returns whether the item can now be an inlier.
+    /// Creates an empty BVH whose bounds grow as soon as an item leaves them. Only the items that
+    /// are too far away for `f32` become outliers.
+    pub(crate) fn without_strays() -> Self {
+        Self {
+            allows_strays: false,
+            ..Self::new()
+        }
+    }
+
+    /// Grows the bounds around an item that is outside them, if no more strays are allowed and the
+    /// item is not too far away. Returns whether the item can now be an inlier.
     #[cold]
     pub(super) fn try_grow(&mut self, bounds: &BoundingBox) -> bool {
-        let should_grow = self.outlier_aabbs.len() >= self.quality.built_outliers + MAX_STRAYS
-            && self.extent.inlier_region.contains_box(bounds);
+        let may_stray = self.allows_strays
+            && self.outlier_aabbs.len() < self.quality.built_outliers + MAX_STRAYS;
+        let should_grow = !may_stray && self.extent.inlier_region.contains_box(bounds);
         if should_grow {
             self.extent.grow(bounds);
             self.quality.is_rebuild_due = true;
@@ -36,20 +44,20 @@ impl DynamicBvh {
             None => self.outlier_aabbs.remove(&(item as u32)),
         };
         if previous != bounds {
-            self.outliers = OutlierBvh::default();
+            self.changed_outliers.push(item as u32);
             self.reserve_id(item);
         }
     }
 
-    /// Rebuilds the outlier BVH if the outliers have changed.
-    pub(super) fn rebuild_outlier_bvh(&mut self) {
-        if self.outliers.is_empty() && !self.outlier_aabbs.is_empty() {
-            let aabbs: Vec<_> = self
-                .outlier_aabbs
-                .iter()
-                .map(|(&item, bounds)| (item, padded_world_aabb(bounds)))
-                .collect();
-            self.outliers = BuildPool::install(aabbs.len(), |pool| OutlierBvh::build(&aabbs, pool));
+    /// Applies the changes to the outliers to their BVH.
+    pub(super) fn update_outlier_bvh(&mut self) {
+        if self.changed_outliers.is_empty() {
+            return;
         }
+        self.changed_outliers.sort_unstable();
+        self.changed_outliers.dedup();
+        let change = |item| (item, self.outlier_aabbs.get(&item).map(padded_world_aabb));
+        self.outliers
+            .update(self.changed_outliers.drain(..).map(change));
     }
 }

@@ -92,7 +92,7 @@ impl Rebuild {
         let ids = inliers.chain(old.outlier_aabbs.keys().copied().step_by(stride));
         let sample: Vec<_> = ids.filter_map(|id| Some((id, aabb_of(id)?))).collect();
 
-        let mut successor = DynamicBvh::fitted_to(&sample, item_count);
+        let mut successor = old.successor_for(&sample, item_count);
         successor
             .item_locations
             .reserve(old.item_locations.capacity());

@@ -273,3 +273,52 @@ fn a_swarm_that_jumps_out_of_range_is_followed() {
     assert!(cubes.bvh.outliers().is_empty());
     cubes.assert_exact_at(jumped(123));
 }
+
+#[test]
+fn outliers_can_be_added_moved_and_removed_one_at_a_time() {
+    let rng = &mut Rng::with_seed(3);
+    let parked = |item| grid_position(item) + Vector3::x() * 1e12;
+    let place = |item| {
+        if item < 300 {
+            parked(item)
+        } else {
+            grid_position(item)
+        }
+    };
+    let mut cubes = Cubes::new((0..2000).map(|item| cube(place(item), 0.3)).collect());
+    for _ in 0..1000 {
+        let item = rng.usize(..400);
+        let old = cubes.aabbs[item];
+        let point = [parked, parked, grid_position][rng.usize(..3)](rng.usize(..400));
+        cubes.set(item, cube(point, 0.3).filter(|_| rng.u8(..5) > 0));
+        cubes.commit();
+
+        let expected = usize::from(cubes.aabbs[item].is_some());
+        let visited = cubes.visited_items(point);
+        assert_eq!(visited.iter().filter(|&&it| it == item).count(), expected);
+        if let Some(old) = old.filter(|old| (old.center() - point).norm() > 50.0) {
+            assert!(!cubes.visited_items(old.center()).contains(&item));
+        }
+    }
+    let expected: Vec<u32> = cubes.bvh.outlier_aabbs.keys().copied().collect();
+    assert_eq!(cubes.bvh.outliers().ids(), expected);
+}
+
+#[test]
+fn a_bvh_without_strays_grows_around_one_runaway_item() {
+    for item_count in [100, 1000] {
+        let mut cubes = Cubes::new(vec![None; item_count]);
+        cubes.bvh = DynamicBvh::without_strays();
+        for item in 0..item_count {
+            cubes.set(item, cube(grid_position(item), 0.3));
+        }
+        cubes.commit();
+        for step in 1..1000 {
+            let point = Point3::new(-10.0 * f64::from(step), 0.0, 0.0);
+            cubes.set(7, cube(point, 0.3));
+            cubes.commit();
+            assert!(cubes.bvh.outliers().is_empty());
+            cubes.assert_exact_at(point);
+        }
+    }
+}

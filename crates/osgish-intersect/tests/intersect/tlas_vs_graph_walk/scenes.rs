@@ -7,7 +7,7 @@ use osgish_core::*;
 use osgish_intersect::*;
 
 use super::motion::{add_random_motion, edit_vertices};
-use crate::{random_vector, scaling};
+use crate::{random_vector, scaling, unit_triangle};
 
 /// Returns a random graph in which some nodes have several parents, and the ids of its nodes.
 pub(super) fn random_scene(rng: &mut Rng) -> (Scene, Vec<NodeId>) {
@@ -35,6 +35,31 @@ pub(super) fn insert_ballast(scene: &mut Scene) -> NodeId {
         scene.add(ballast, Group::new()).unwrap();
     }
     ballast
+}
+
+/// Adds so many triangles that the TLAS spreads a rebuild of its BVH over several updates. Returns
+/// the transform above each triangle.
+pub(super) fn add_crowd(scene: &mut Scene, rng: &mut Rng) -> Vec<NodeId> {
+    let crowd = scene.add(scene.root(), Group::new()).unwrap();
+    let add_member = |_| {
+        let place = Transform::from_translation(random_vector(rng) * 4.0);
+        let member = scene.add(crowd, place).unwrap();
+        scene.add(member, unit_triangle()).unwrap();
+        member
+    };
+    (0..400).map(add_member).collect()
+}
+
+/// Moves some members of a crowd to random places within `range`. A growing range degrades the BVH.
+pub(super) fn scatter_crowd(scene: &mut Scene, crowd: &[NodeId], range: f64, rng: &mut Rng) {
+    for &member in crowd {
+        // A random edit may have removed the crowd.
+        if rng.u8(..12) == 0
+            && let Ok(transform) = scene.node_mut(member).and_then(NodeMut::transform_mut)
+        {
+            *transform = Transform::from_translation(random_vector(rng) * range);
+        }
+    }
 }
 
 /// Attempts one random edit, and appends any new node to `nodes`.
