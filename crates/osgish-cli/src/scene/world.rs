@@ -21,7 +21,7 @@ pub(crate) struct World {
 }
 
 enum SceneStorage {
-    Loaded(Scene),
+    Loaded(Box<Scene>),
     Paged {
         pager: Box<Pager>,
         /// The memory budget in bytes. It covers both the loaded files and the current batch of
@@ -45,7 +45,7 @@ impl World {
             None
         };
         let storage = match budget {
-            None => SceneStorage::Loaded(scene),
+            None => SceneStorage::Loaded(Box::new(scene)),
             Some(budget) => {
                 let _progress = terminal::progress("reading", None);
                 let pager = Pager::new(scene, budget)

@@ -21,6 +21,8 @@ fn the_json_has_the_totals_and_the_warnings() {
         "bounds": { "min": [0.0, 0.0, 0.0], "max": [6.0, 8.0, 0.0] },
         "sphere": { "center": [3.0, 4.0, 0.0], "radius": 5.0 },
         "coordinate_system": null,
+        "animations": [],
+        "values": [],
         "warnings": [warning],
     });
     let totals: Value = serde_json::from_str(&outcome.stdout).unwrap();

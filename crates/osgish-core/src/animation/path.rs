@@ -31,6 +31,9 @@ pub struct AnimationPath {
     loop_mode: Option<LoopMode>,
 }
 
+/// A keyframe's time, pose and scale.
+type ScaledKey = (f64, Isometry3<f64>, Vector3<f64>);
+
 /// The three parts of a path, which have the same strictly increasing times.
 #[derive(Clone, Debug, PartialEq)]
 struct Tracks {
@@ -42,9 +45,7 @@ struct Tracks {
 impl AnimationPath {
     /// Creates a looping path from keyframes that are each a time, a pose and a scale.
     #[doc(alias = "insert", alias = "ControlPoint")]
-    pub fn from_scaled_keys(
-        keys: impl IntoIterator<Item = (f64, Isometry3<f64>, Vector3<f64>)>,
-    ) -> Self {
+    pub fn from_scaled_keys(keys: impl IntoIterator<Item = ScaledKey>) -> Self {
         // Adding 0 converts a time of −0 to 0, so that `total_cmp` treats the two as equal.
         let mut keys: Vec<_> = keys
             .into_iter()
@@ -94,8 +95,7 @@ impl AnimationPath {
     /// Returns each keyframe's time, pose and scale, in order of increasing time.
     pub fn scaled_keys(
         &self,
-    ) -> impl DoubleEndedIterator<Item = (f64, Isometry3<f64>, Vector3<f64>)> + ExactSizeIterator + Clone
-    {
+    ) -> impl DoubleEndedIterator<Item = ScaledKey> + ExactSizeIterator + Clone {
         let count = self
             .tracks
             .as_ref()
@@ -143,7 +143,7 @@ impl AnimationPath {
 }
 
 impl Tracks {
-    fn new(keys: &[(f64, Isometry3<f64>, Vector3<f64>)]) -> Option<Self> {
+    fn new(keys: &[ScaledKey]) -> Option<Self> {
         let positions = keys
             .iter()
             .map(|(time, pose, _)| (*time, pose.translation.vector));

@@ -27,8 +27,8 @@ use crate::visit::Flow;
 ///
 /// The animator remembers the *rest pose* that each node had before a clip first drove it. A
 /// property gets the weighted mean of the clips that drive it. If their weights sum to less than 1,
-/// the rest pose makes up the difference, so a node returns to it when its clips stop. If you edit a
-/// part of a transform that no clip drives, such as the position of a door that only turns, the
+/// the rest pose makes up the difference, so a node returns to it when its clips stop. If you edit
+/// a part of a transform that no clip drives, such as the position of a door that only turns, the
 /// edit becomes part of the rest pose.
 ///
 /// An animator that was read from a file is playing its first clip.

@@ -44,8 +44,8 @@ impl Quality {
 }
 
 impl DynamicBvh {
-    /// Returns whether a rebuild is due after a batch of edits. Each insertion measures the areas of
-    /// a few more nodes, so that no batch has to visit all the nodes.
+    /// Returns whether a rebuild is due after a batch of edits. Each insertion measures the areas
+    /// of a few more nodes, so that no batch has to visit all the nodes.
     pub(super) fn check_quality(&mut self, insertion_count: usize) -> bool {
         let quality = &mut self.quality;
         let max_outliers = 2 * quality.built_outliers

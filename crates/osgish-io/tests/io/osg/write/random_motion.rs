@@ -187,10 +187,12 @@ fn random_keys<T: Animatable>(rng: &mut Rng, value: impl Fn(&mut Rng) -> T) -> K
 }
 
 fn random_transform(rng: &mut Rng) -> Transform {
-    let mut parts = PositionAttitude::default();
-    parts.position = vector(rng, -2.0, 2.0).into();
-    parts.attitude = rotation(rng);
-    parts.scale = vector(rng, 0.7, 1.4);
+    let parts = PositionAttitude {
+        position: vector(rng, -2.0, 2.0).into(),
+        attitude: rotation(rng),
+        scale: vector(rng, 0.7, 1.4),
+        ..PositionAttitude::default()
+    };
     let transform = Transform::from_position_attitude(parts);
     if rng.bool() {
         transform
