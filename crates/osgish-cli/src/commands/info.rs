@@ -168,12 +168,15 @@ fn metadata_to_json(world: &World) -> Vec<serde_json::Value> {
         None => Pager::metadata_of(world.scene()),
     };
     let to_json = |(path, metadata): (String, Metadata)| {
-        let values = metadata.values();
-        let values = values.map(|(name, value)| (name.to_owned(), value_to_json(value)));
+        let descriptions: Vec<&str> = metadata.descriptions().collect();
+        let values: serde_json::Map<_, _> = metadata
+            .values()
+            .map(|(name, value)| (name.to_owned(), value_to_json(value)))
+            .collect();
         json!({
             "path": path,
-            "descriptions": Vec::from_iter(metadata.descriptions()),
-            "values": serde_json::Map::from_iter(values),
+            "descriptions": descriptions,
+            "values": values,
         })
     };
     listing.into_iter().map(to_json).collect()

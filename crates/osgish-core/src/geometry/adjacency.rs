@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use super::moved::sorted_set;
 use super::{Geometry, PrimitiveKind, Primitives};
 
-/// How the primitives use the vertices. No edit changes this, so the edited copies of a geometry
-/// share it.
+/// The adjacency from vertices to primitives. No edit changes it, so the edited copies of a
+/// geometry share it.
 #[derive(Debug)]
 pub(super) struct Adjacency {
     /// Whether any index refers to each vertex. The list is empty if every vertex is used.
@@ -18,7 +18,7 @@ pub(super) struct Adjacency {
 /// The primitives of one kind that use each vertex, as compressed sparse rows.
 #[derive(Debug)]
 struct VertexMap {
-    /// Where each vertex's row starts in `primitives`, and then where the last row ends.
+    /// The start of each vertex's row in `primitives`, followed by the end of the last row.
     starts: Vec<usize>,
     primitives: Vec<u32>,
 }

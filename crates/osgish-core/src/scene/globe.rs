@@ -197,7 +197,9 @@ fn first_globe(
             let first = first.get_or_insert(globe);
             first.is_ambiguous |= (first.ellipsoid, first.matrix) != (globe.ellipsoid, matrix);
         }
-        let has_own_system = node.coordinate_system().is_some_and(|it| *it != blank);
+        let has_own_system = node
+            .coordinate_system()
+            .is_some_and(|system| *system != blank);
         if has_own_system || node.camera_node().is_some() {
             continue;
         }

@@ -19,7 +19,7 @@ pub(super) struct OldShape {
     base: OldBase,
 }
 
-/// What has become of the base geometry of an [`OldShape`].
+/// The current state of the base geometry that an [`OldShape`] was recorded from.
 #[derive(Clone, Debug)]
 enum OldBase {
     Unchanged,

@@ -50,11 +50,10 @@ fn a_skin_matches_the_formula_after_random_edits() -> Result<(), SceneError> {
             let parent = ids[random.usize(..ids.len())];
             ids.push(scene.add(parent, random_transform(&mut random))?);
         }
-        let joints = Vec::from_iter(
-            ids[5..]
-                .iter()
-                .map(|&id| Joint::new(id, random_transform(&mut random).matrix())),
-        );
+        let joints = ids[5..]
+            .iter()
+            .map(|&id| Joint::new(id, random_transform(&mut random).matrix()))
+            .collect::<Vec<_>>();
         let weights = [(); 3].map(|()| [(); 2].map(|()| (random.usize(..6), random.f64())));
         let mut morph = Morph::new([MorphTarget::new([[0.0, 0.0, 2.0]; 3])?]);
         morph.set_weight(0, -1.5);

@@ -42,7 +42,7 @@ pub(super) struct Assembly {
     pub(super) dirty_items: Vec<u32>,
     /// Whether the assembly is in [`Assemblies::changed`].
     pub(super) is_changed: bool,
-    /// Where the assembly is in the world, computed when a query first reaches it after an edit.
+    /// The assembly's place in the world, computed when a query first reaches it after an edit.
     pub(super) placement: OnceLock<Option<Placement>>,
     /// The members for which queries have cached something that depends on the assembly's place.
     /// The list may also hold repeats and former members. It is empty for the world.

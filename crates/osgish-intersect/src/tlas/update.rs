@@ -285,7 +285,7 @@ fn relinks_for_path_keys(scene: &Scene, edits: &[Edit]) -> Vec<Edit> {
                 && links
                     .iter()
                     .next()
-                    .is_some_and(|it| it.serial == link.serial)
+                    .is_some_and(|oldest| oldest.serial == link.serial)
         })
     };
     let children: BTreeSet<NodeId> = new_links

@@ -181,7 +181,9 @@ mod tests {
         let tlas = Tlas::get_or_update(scene);
         let is_missing = |entry: &&TlasEntry| entry.is_instance && entry.instance.get().is_none();
         let missing = tlas.entries.iter().filter(is_missing);
-        missing.filter_map(|it| tlas.instance(scene, it)).count()
+        missing
+            .filter_map(|entry| tlas.instance(scene, entry))
+            .count()
     }
 
     #[test]

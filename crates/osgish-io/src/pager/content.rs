@@ -24,7 +24,7 @@ pub(super) struct TileContent {
     pub(super) motion: Motion,
 }
 
-/// What an update can do to a tile.
+/// The kind of motion that an update can cause in a tile.
 #[derive(Default)]
 pub(super) enum Motion {
     #[default]

@@ -92,7 +92,7 @@ pub struct Pager {
     bounds: BoundsCache,
     /// The latest call to [`Self::set_time`].
     moment: Option<Moment>,
-    /// What is left of [`MAX_VEHICLE_BYTES`].
+    /// The unused part of [`MAX_VEHICLE_BYTES`].
     vehicle_bytes: usize,
     mask: NodeMask,
     local_up: LocalUp,

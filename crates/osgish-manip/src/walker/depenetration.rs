@@ -31,7 +31,7 @@ const HORIZONTAL_DIRECTIONS: u32 = 16;
 /// A unit normal whose horizontal part is shorter than this counts as vertical.
 const MIN_HORIZONTAL_NORMAL_LENGTH: f64 = 0.1;
 
-/// How an attempt to free the capsule ended.
+/// The outcome of an attempt to free the capsule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Depenetration {
     /// The capsule is free.

@@ -20,7 +20,7 @@ pub(crate) struct Crusher {
     local_normal: Vector3<f64>,
 }
 
-/// Where a point is, relative to a [`Crusher`].
+/// The side of a [`Crusher`] on which a point lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     /// On the side that the walker was on. Every point is in front of a crusher that has gone.

@@ -8,8 +8,8 @@
 //!    Repeat this over the subtrees' roots until one root is left.
 //! 3. Replay the changes to items since they were gathered.
 
-use std::mem;
 use std::ops::Range;
+use std::{iter, mem};
 
 use osgish_core::BoundingBox;
 
@@ -220,7 +220,7 @@ impl std::fmt::Debug for Rebuild {
 impl Round {
     fn new(item_count: usize, scale: f32) -> Self {
         Self {
-            ranges: Vec::from_iter(Some(0..item_count)),
+            ranges: iter::once(0..item_count).collect(),
             partition: None,
             subtrees: Vec::new(),
             scale,

@@ -295,7 +295,7 @@ fn outliers_can_be_added_moved_and_removed_one_at_a_time() {
 
         let expected = usize::from(cubes.aabbs[item].is_some());
         let visited = cubes.visited_items(point);
-        assert_eq!(visited.iter().filter(|&&it| it == item).count(), expected);
+        assert_eq!(visited.iter().filter(|&&id| id == item).count(), expected);
         if let Some(old) = old.filter(|old| (old.center() - point).norm() > 50.0) {
             assert!(!cubes.visited_items(old.center()).contains(&item));
         }

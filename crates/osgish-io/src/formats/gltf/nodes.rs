@@ -16,7 +16,7 @@ use crate::{Place, UpAxis};
 
 const IN_SCENE: &str = "the reader has put the node in the scene";
 
-/// What the skins and animations do to a glTF node.
+/// A glTF node's part in the file's skins and animations.
 #[derive(Clone, Copy, Default)]
 struct Role {
     /// Whether the node is a joint or has an animated transform.
@@ -30,7 +30,7 @@ struct Role {
 #[derive(Clone, Copy)]
 struct Parent {
     id: NodeId,
-    /// Where to put a skinned mesh if a transform above it can be singular: the parent of the
+    /// The place for a skinned mesh if a transform above it can be singular: the parent of the
     /// highest such transform, and the combined mask of the nodes in between.
     ///
     /// glTF ignores the transforms above a skinned mesh. Our skin does so by inverting them, which

@@ -102,7 +102,7 @@ fn the_instances_of_a_mesh_share_its_large_extras() {
     let mut document = triangle_document(&TRIANGLE);
     document["meshes"][0]["extras"] = json!({ "notes": "x".repeat(1 << 20) });
     document["nodes"] = json!(vec![json!({ "mesh": 0, "name": "bolt" }); 2_000]);
-    document["scenes"] = json!([{ "nodes": Vec::from_iter(0..2_000) }]);
+    document["scenes"] = json!([{ "nodes": (0..2_000).collect::<Vec<_>>() }]);
 
     let (bytes, _) = write_glb(&load_document(&document));
 

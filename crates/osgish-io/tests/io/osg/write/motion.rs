@@ -90,7 +90,10 @@ fn joints_become_bones_that_keep_their_names_and_come_before_their_meshes() {
     for name in OUTPUT_NAMES {
         let read_back = round_trip(&round_trip(&scene, name), name);
         let nodes = read_back.root_node().descendants();
-        assert_eq!(Vec::from_iter(nodes.filter_map(NodeRef::name)), ["hip"; 2]);
+        assert_eq!(
+            nodes.filter_map(NodeRef::name).collect::<Vec<_>>(),
+            ["hip"; 2]
+        );
         assert_eq!(read_back.node_count(), scene.node_count());
         assert_same_motion(&scene, &read_back, 0, 1e-6, name);
     }
@@ -212,7 +215,9 @@ fn a_path_that_many_nodes_follow_is_stored_once() {
         let found = scene
             .root_node()
             .find_by_callback::<AnimationPathCallback>();
-        Vec::from_iter(found.map(|(_, callback)| callback.clone()))
+        found
+            .map(|(_, callback)| callback.clone())
+            .collect::<Vec<_>>()
     };
 
     assert_eq!(as_text(&scene).0.matches("TimeControlPointMap").count(), 1);
@@ -292,7 +297,10 @@ fn obj_gets_the_current_pose_and_the_first_step_of_a_sequence_with_warnings() {
     let (bytes, warnings) = write_to_bytes(&scene, "a.obj");
 
     let corners = corners_at(&load("a.obj", bytes).scene, 0, 0.0);
-    let heights = Vec::from_iter(corners.iter().map(|corner| corner.z.round()));
+    let heights = corners
+        .iter()
+        .map(|corner| corner.z.round())
+        .collect::<Vec<_>>();
     assert_eq!(heights, [5.0, 5.0, 5.0, 1.0, 1.0, 1.0]);
     for cause in ["motion is left out", "named values are left out"] {
         let matching = warnings.iter().filter(|warning| warning.contains(cause));

@@ -85,7 +85,7 @@ pub(super) fn random_scene(seed: u64) -> Scene {
 pub(super) fn corners_at(scene: &Scene, clip: usize, time: f64) -> Vec<Point3<f64>> {
     let mut scene = scene.clone();
     let animators = scene.root_node().find_by_callback::<Animator>();
-    for host in Vec::from_iter(animators.map(|(node, _)| node.id())) {
+    for host in animators.map(|(node, _)| node.id()).collect::<Vec<_>>() {
         let animator: &mut Animator = scene.node_mut(host).unwrap().update_callback_mut().unwrap();
         if clip < animator.clips().len() {
             animator.play(clip).unwrap();
@@ -127,7 +127,11 @@ fn random_mesh(rng: &mut Rng, groups: &[NodeId]) -> Drawable {
         joint.skeleton = skeleton;
         joint
     });
-    let mut weights = || Vec::from_iter((0..rng.usize(..4)).map(|_| (rng.usize(..3), rng.f64())));
+    let mut weights = || {
+        (0..rng.usize(..4))
+            .map(|_| (rng.usize(..3), rng.f64()))
+            .collect::<Vec<_>>()
+    };
     let mut skin = Skin::new(joints, (0..count).map(|_| weights())).unwrap();
     if skeleton.is_some() {
         skin = skin.with_offset(random_transform(rng).matrix());

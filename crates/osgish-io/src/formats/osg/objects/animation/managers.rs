@@ -26,7 +26,7 @@ pub(crate) struct Callbacks {
     driven: HashMap<NodeId, Rc<Callback>>,
 }
 
-/// What a node's class lets a callback do.
+/// The kind of node that holds a callback, which decides the callback's effect.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Host {
     MatrixTransform,

@@ -13,7 +13,7 @@ use crate::formats::osg::objects::vertex_attribute::VertexAttribute;
 use crate::formats::osg::objects::{EnumTable, GraphBuilder, Object};
 use crate::import::mesh::Array;
 
-/// What the arrays of a morph's targets hold.
+/// The meaning of a morph target's arrays: positions or offsets.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum MorphMethod {
     /// The positions and normals at weight 1.

@@ -43,7 +43,7 @@ pub(super) fn resample<T: Animatable>(
         return Ok(Keyframes::step(mapped).ok());
     }
 
-    let mut samples = Vec::from_iter(mapped.next());
+    let mut samples: Vec<_> = mapped.next().into_iter().collect();
     for (end_time, end) in mapped {
         let (start_time, start) = samples[samples.len() - 1];
         let time_at = |fraction: f64| start_time + fraction * (end_time - start_time);

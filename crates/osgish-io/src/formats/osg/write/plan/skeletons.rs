@@ -262,7 +262,8 @@ impl<'a> Meshes<'a> {
             own.filter_map(with_skin).collect()
         } else {
             let is_root = top.id() == top.scene().root();
-            Vec::from_iter(with_skin(top).filter(|_| is_root || !belongs_to_geode(&top)))
+            let own = with_skin(top).filter(|_| is_root || !belongs_to_geode(&top));
+            own.into_iter().collect()
         };
         (!skins.is_empty()).then_some(Self { top, skins })
     }

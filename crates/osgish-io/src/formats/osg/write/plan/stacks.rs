@@ -36,7 +36,7 @@ impl Stack {
     /// Returns a stack that has one fixed matrix.
     pub(super) fn fixed(matrix: Matrix4<f64>) -> Self {
         let element = (matrix != Matrix4::identity()).then_some(TransformElement::Matrix(matrix));
-        Self::new(Vec::from_iter(element))
+        Self::new(element.into_iter().collect())
     }
 
     /// Adds a track, unless it has no effect because its curve does not fit its element.
