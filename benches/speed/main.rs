@@ -5,6 +5,7 @@
 
 mod scenes;
 mod shapes;
+mod slivers;
 mod swarm;
 
 use std::hint::black_box;
@@ -142,6 +143,7 @@ criterion_group!(
     benches,
     segment_queries,
     shapes::shape_queries,
+    slivers::sliver_queries,
     bvh_builds,
     scene_edits,
     swarm::swarm_frames,

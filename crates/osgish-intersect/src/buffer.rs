@@ -42,6 +42,12 @@ impl<T: Pod> AlignedBuffer<T> {
         }
     }
 
+    pub(crate) fn from_slice(items: &[T]) -> Self {
+        let mut buffer = Self::zeroed(items.len());
+        buffer.copy_from_slice(items);
+        buffer
+    }
+
     #[inline(always)]
     fn byte_range(&self) -> Range<usize> {
         let start = usize::from(self.start);

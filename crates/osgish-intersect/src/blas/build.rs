@@ -8,6 +8,7 @@ use osgish_core::{BoundingBox, Geometry};
 use super::Blas;
 use super::inliers::Inliers;
 use super::leaf::{PAIRS_PER_LEAF, TriangleLeaf};
+use super::slivers::SliverBvh;
 use super::triangle_pair::TrianglePair;
 use crate::buffer::AlignedBuffer;
 use crate::bvh::{
@@ -29,6 +30,7 @@ impl Blas {
                 root,
                 nodes,
                 leaf_starts,
+                cost,
             } = BuiltBvh::build::<PAIRS_PER_LEAF>(&mut items, pool);
 
             // Pack each leaf's triangle pairs.
@@ -49,6 +51,7 @@ impl Blas {
             });
 
             Self {
+                slivers: SliverBvh::build(geometry, &space, &items, cost),
                 space,
                 triangles: RefittableBvh::new(root, nodes, leaves),
                 has_exact_vertices,

@@ -56,8 +56,9 @@ impl Instance {
         }
     }
 
-    /// Adds the segment's hits on the outlier triangles to `collector`. Returns whether the caller
-    /// still needs to call [`intersect_inliers`](Self::intersect_inliers).
+    /// Adds the segment's hits on the outlier triangles to `collector`, and those on the inliers
+    /// too if the mesh has a tree for [slivers](super::slivers). Returns whether the caller still
+    /// needs to call [`intersect_inliers`](Self::intersect_inliers).
     #[inline(always)]
     pub(crate) fn intersect_outliers<'a>(
         &self,
@@ -65,11 +66,24 @@ impl Instance {
         segment: &LineSegment,
         collector: &mut HitCollector<'a>,
     ) -> bool {
-        if !self.blas.has_outliers() {
-            return true;
+        self.blas.is_ordinary() || self.intersect_other_trees(path, segment, collector)
+    }
+
+    #[inline(never)]
+    fn intersect_other_trees<'a>(
+        &self,
+        path: &'a PathKey,
+        segment: &LineSegment,
+        collector: &mut HitCollector<'a>,
+    ) -> bool {
+        if self.blas.has_outliers() {
+            intersect_outlier_triangles(self, path, segment, collector);
         }
-        intersect_outlier_triangles(self, path, segment, collector);
-        self.blas.has_inliers() && collector.t_max >= 0.0
+        if !self.blas.has_inliers() || collector.t_max < 0.0 {
+            return false;
+        }
+        let slivers = self.blas.slivers.as_ref();
+        !slivers.is_some_and(|slivers| slivers.try_intersect(self, path, segment, collector))
     }
 
     /// Adds the segment's hits on the inlier triangles to `collector`, labelled with `path`.

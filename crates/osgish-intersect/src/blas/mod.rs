@@ -19,6 +19,8 @@
 //! coordinates are tiny compared with the mesh's. Outliers have their own `f64` BVH and use the
 //! [Plücker test](crate::triangle::plucker). All other triangles are *inliers*.
 //!
+//! A mesh with many long, thin triangles also has a tree of oriented boxes. See [`slivers`].
+//!
 //! After a geometry's vertices have moved, [`refit`] updates the BLAS for the next query.
 
 #[cfg(test)]
@@ -31,6 +33,7 @@ mod line_point;
 mod local_space;
 mod refit;
 mod shape;
+mod slivers;
 #[cfg(test)]
 mod tests;
 mod traverse;
@@ -47,6 +50,7 @@ pub(crate) use leaf::TriangleLeaf;
 use line_point::LinePointBvh;
 use refit::RefitMaps;
 pub(crate) use shape::ShapeQuery;
+use slivers::SliverBvh;
 pub(crate) use traverse::BlasQuery;
 
 use crate::bvh::{Bvh, BvhSpace, OutlierBvh, RefittableBvh};
@@ -61,6 +65,8 @@ pub(crate) struct Blas {
     has_exact_vertices: bool,
     /// The outlier triangles, identified by primitive index.
     outliers: OutlierBvh,
+    /// A second tree over the inliers, if many are slivers. Segments use it in place of `triangles`.
+    slivers: Option<Box<SliverBvh>>,
     /// The extent of the inliers, to which `space` is fitted.
     inliers: Inliers,
     /// The BVHs over the geometry's points and its lines, in that order. They share `space`, and
@@ -86,7 +92,8 @@ impl Blas {
     /// Returns the memory used in bytes, not counting the BVHs over lines and points, or the maps
     /// for refitting.
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>() + self.triangles.bytes() + self.outliers.bytes()
+        let sliver_bytes = self.slivers.as_deref().map_or(0, SliverBvh::bytes);
+        size_of::<Self>() + self.triangles.bytes() + self.outliers.bytes() + sliver_bytes
     }
 
     #[inline(always)]
@@ -97,6 +104,13 @@ impl Blas {
     #[inline(always)]
     pub(crate) fn has_outliers(&self) -> bool {
         !self.outliers.is_empty()
+    }
+
+    /// Returns whether a segment needs only the ordinary BVH: there is no tree for outliers or for
+    /// slivers.
+    #[inline(always)]
+    pub(crate) fn is_ordinary(&self) -> bool {
+        !self.has_outliers() && self.slivers.is_none()
     }
 
     /// Returns the inliers' largest absolute coordinate on each axis. The bound on their rounding

@@ -23,7 +23,7 @@ use crate::triangle::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 /// still visits an AABB that the ray misses by no more than the margin. The margin is needed
 /// because a triangle test can accept a segment that passes slightly outside the triangle's AABB,
 /// and traversal must not cull such a triangle.
-const MARGIN_ERROR_FACTOR: f64 = 4.0 * SEAM_ERROR_FACTOR;
+pub(super) const MARGIN_ERROR_FACTOR: f64 = 4.0 * SEAM_ERROR_FACTOR;
 
 /// A segment prepared for intersection with the inlier triangles of one instance.
 pub(crate) struct BlasQuery<'a> {
@@ -215,7 +215,7 @@ fn add_hit<'p>(
 
 /// Transforms a segment to an instance's local space. The result's error bounds are valid for tests
 /// against the instance's inliers.
-fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
+pub(super) fn local_segment(instance: &Instance, world: &LineSegment) -> LocalSegment {
     let mesh_magnitude = instance.blas.inlier_magnitudes().max();
     instance.local_space.segment_to_local(world, mesh_magnitude)
 }

@@ -16,9 +16,11 @@
 //! [`BuiltBvh::build`] builds a static BVH, and [`DynamicBvh`] maintains one under edits.
 //! [`RefittableBvh`] keeps a built BVH's topology while its items move.
 //! *Outliers*, which are items too far from the rest for `f32`, go in a separate [`OutlierBvh`].
+//! An [`OrientedBvh`] culls long, thin items that AABBs cannot.
 
 mod build;
 mod dynamic;
+mod oriented;
 mod outliers;
 mod padded_ray;
 mod ray;
@@ -28,8 +30,9 @@ mod traverse;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use build::{BuiltBvh, PrimRef};
+pub(crate) use build::{BuiltBvh, PrimRef, SahCost};
 pub(crate) use dynamic::DynamicBvh;
+pub(crate) use oriented::{OrientedBvh, Segment32};
 pub(crate) use outliers::OutlierBvh;
 pub(crate) use padded_ray::PaddedRay;
 pub(crate) use ray::TraversalRay;

@@ -34,7 +34,7 @@ pub(crate) struct BvhSpace {
     /// The origin of BVH space, in source space. The fourth lane repeats z.
     pub(super) center: [f64; 4],
     /// A power of two, so that scaling is exact.
-    pub(super) scale: f64,
+    pub(crate) scale: f64,
     pub(super) inv_scale: f64,
 }
 

@@ -161,7 +161,7 @@ impl<'a> QueryContext<'a> {
     ) {
         // In the common case, traverse the BLAS as a packet too.
         if let Some(instance) = self.tlas.instance(self.scene, entry)
-            && !instance.blas.has_outliers()
+            && instance.blas.is_ordinary()
             && let Some((bvh, packet)) =
                 BlasQuery::prepare_packet(simd, instance, &rays.endpoints, rays.magnitude)
         {

@@ -63,7 +63,9 @@ impl Blas {
                 (&MovedVertices::All, triangles)
             }
         };
-        self.settle(geometry, &sorted_set(unsettled), &mut maps)?;
+        let unsettled = sorted_set(unsettled);
+        self.settle(geometry, &unsettled, &mut maps)?;
+        self.refit_slivers(geometry, moved, &unsettled);
         self.refit_maps = Some(maps);
 
         // Refit the lines and points. A BVH that is dropped here is rebuilt on its next use.
@@ -180,7 +182,7 @@ impl Blas {
     }
 
     /// Packs some pairs into a leaf in which only the inliers' lanes are enabled.
-    fn pack_leaf(
+    pub(super) fn pack_leaf(
         &mut self,
         geometry: &Geometry,
         pairs: impl Iterator<Item = TrianglePair>,
@@ -199,7 +201,11 @@ impl Blas {
     }
 
     /// Returns a triangle's corners, unless the triangle is degenerate or an outlier.
-    fn inlier_corners(&self, geometry: &Geometry, triangle: u32) -> Option<[Point3<f64>; 3]> {
+    pub(super) fn inlier_corners(
+        &self,
+        geometry: &Geometry,
+        triangle: u32,
+    ) -> Option<[Point3<f64>; 3]> {
         let corners = geometry.corners_with_area(triangle);
         corners.filter(|&corners| self.inliers.contains_triangle(corners))
     }

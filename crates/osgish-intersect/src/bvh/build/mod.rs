@@ -22,6 +22,16 @@ pub(crate) struct BuiltBvh {
     pub(crate) nodes: AlignedBuffer<Bvh8Node>,
     /// The index of each leaf's first item. A leaf ends where the next leaf starts.
     pub(crate) leaf_starts: AlignedBuffer<u32>,
+    pub(crate) cost: SahCost,
+}
+
+/// The cost of a BVH by the surface area heuristic (SAH), in BVH space. A random ray through the
+/// root's AABB is expected to enter `total_area / root_area` other AABBs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SahCost {
+    /// The sum of the half areas of the AABBs below the root.
+    pub(crate) total_area: f64,
+    pub(crate) root_area: f64,
 }
 
 impl BuiltBvh {
@@ -48,11 +58,20 @@ impl BuiltBvh {
             collapser.fill_lanes(&mut root_lane, &binary_root, 0..items.len(), output);
         }
 
-        let [(root, _)] = root_lane;
+        let [(root, root_aabb)] = root_lane;
+        let child_areas = |node: &Bvh8Node| -> f32 {
+            let aabbs = node.used_lanes().map(|lane| node.child_aabb(lane));
+            aabbs.map(|aabb| aabb.half_area()).sum()
+        };
+        let cost = SahCost {
+            total_area: nodes.iter().map(child_areas).map(f64::from).sum(),
+            root_area: root_aabb.half_area().into(),
+        };
         Self {
             root,
             nodes,
             leaf_starts,
+            cost,
         }
     }
 }
