@@ -7,6 +7,7 @@ mod box_tree;
 mod builder;
 mod cache;
 mod edit;
+mod grid;
 mod height_field;
 mod indices;
 mod moved;
@@ -207,18 +208,8 @@ impl Geometry {
         u32::try_from(count).map_err(|_| GeometryError::TooManyPrimitives)?;
         primitives.corners.shrink();
 
-        let used_indices = || primitives.indices();
-        let vertex_count = vertices.len();
-        attributes.check(vertex_count)?;
-        if let Some(index) = used_indices().find(|&index| index as usize >= vertex_count) {
-            return Err(GeometryError::IndexOutOfRange {
-                index,
-                vertex_count,
-            });
-        }
-
-        let bounding_box =
-            BoundingBox::around(used_indices().map(|index| vertices.get(index as usize)));
+        attributes.check(vertices.len())?;
+        let bounding_box = Self::used_box(&vertices, &primitives)?;
         Ok(Self(Arc::new(Mesh {
             vertices,
             primitives,
@@ -230,6 +221,26 @@ impl Geometry {
             edits: None,
             undo_logs: Vec::new(),
         })))
+    }
+
+    /// Checks that every index is in range, and returns the AABB of the vertices that are used.
+    fn used_box(
+        vertices: &Vertices,
+        primitives: &Primitives,
+    ) -> Result<Option<BoundingBox>, GeometryError> {
+        if let (Vertices::Grid(grid), Some(triangles)) = (vertices, primitives.as_grid()) {
+            return Ok(grid.used_box(triangles));
+        }
+        let vertex_count = vertices.len();
+        let is_out_of_range = |&index: &u32| index as usize >= vertex_count;
+        if let Some(index) = primitives.indices().find(is_out_of_range) {
+            return Err(GeometryError::IndexOutOfRange {
+                index,
+                vertex_count,
+            });
+        }
+        let used = primitives.indices();
+        Ok(BoundingBox::around(used.map(|index| vertices.get(index as usize))))
     }
 }
 
@@ -273,10 +284,12 @@ impl Geometry {
         let corners = match &primitives.corners {
             Indices::Short(list) => size_of_val(&list[..]),
             Indices::Long(list) => size_of_val(&list[..]),
+            Indices::Grid(grid) => grid.bytes(),
         };
         let vertices = match &self.0.vertices {
             Vertices::F32(numbers) => size_of_val(&numbers[..]),
             Vertices::F64(numbers) => size_of_val(&numbers[..]),
+            Vertices::Grid(grid) => grid.bytes(),
         };
         let attributes: usize = attributes.map(|array| size_of_val(&array[..])).sum();
         let lines = size_of_val(&primitives.lines[..]);

@@ -2,6 +2,7 @@
 //! and points.
 
 use super::Indices;
+use super::grid::GridTriangles;
 
 /// The way in which a list of vertices `v₀ v₁ …` is joined into primitives, as in OpenGL.
 ///
@@ -74,6 +75,15 @@ impl Primitives {
         self.corners
             .to_mut()
             .extend(triangles.into_iter().flatten());
+    }
+
+    /// Returns the triangles of an elevation grid, if there is nothing else.
+    pub(super) fn as_grid(&self) -> Option<&GridTriangles> {
+        let has_others = self.lines.len() + self.points.len() + self.leftover.len() > 0;
+        match &self.corners {
+            Indices::Grid(grid) if !has_others => Some(grid),
+            _ => None,
+        }
     }
 
     /// Returns every vertex index, including the leftover indices.

@@ -70,6 +70,7 @@ impl Geometry {
         let shares_indices = match (&self.0.primitives.corners, &other.0.primitives.corners) {
             (Indices::Short(a), Indices::Short(b)) => Arc::ptr_eq(a, b),
             (Indices::Long(a), Indices::Long(b)) => Arc::ptr_eq(a, b),
+            (Indices::Grid(a), Indices::Grid(b)) => Arc::ptr_eq(a, b),
             _ => false,
         };
         shares_indices && self.0.vertices.len() == other.0.vertices.len()

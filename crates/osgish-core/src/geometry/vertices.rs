@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::Point3;
 
+use super::grid::GridVertices;
 use crate::error::GeometryError;
 use crate::math::BoundingBox;
 
@@ -13,6 +14,8 @@ use crate::math::BoundingBox;
 pub(super) enum Vertices {
     F32(Arc<Vec<f32>>),
     F64(Arc<Vec<f64>>),
+    /// The vertices of an elevation grid, which need no array until one of them moves.
+    Grid(Arc<GridVertices>),
 }
 
 impl Vertices {
@@ -51,6 +54,8 @@ impl Vertices {
             Self::F32(numbers) if numbers.iter().fold(true, |all, x| all & x.is_finite()) => None,
             Self::F32(numbers) => numbers.iter().position(|x| !x.is_finite()),
             Self::F64(numbers) => numbers.iter().position(|&x| !is_in_range(x)),
+            Self::Grid(grid) if grid.extremes().flat_map(<[f64; 3]>::from).all(is_in_range) => None,
+            Self::Grid(_) => self.iter().flat_map(<[f64; 3]>::from).position(|x| !is_in_range(x)),
         };
         match first_bad.map(|position| position / 3) {
             Some(index) if index < self.len() => Err(GeometryError::BadVertex { index }),
@@ -81,6 +86,10 @@ impl Vertices {
                     points[index] = position.into();
                 }
             }
+            Self::Grid(_) => {
+                *self = Self::new(self.iter());
+                self.set(indices, positions);
+            }
         }
     }
 
@@ -89,6 +98,7 @@ impl Vertices {
         match self {
             Self::F32(numbers) => bounding_box(numbers),
             Self::F64(numbers) => bounding_box(numbers),
+            Self::Grid(_) => BoundingBox::around(self.iter()),
         }
     }
 
@@ -97,6 +107,7 @@ impl Vertices {
         match self {
             Self::F32(numbers) => numbers.len() / 3,
             Self::F64(numbers) => numbers.len() / 3,
+            Self::Grid(grid) => grid.len(),
         }
     }
 
@@ -108,6 +119,7 @@ impl Vertices {
                 Point3::new(x.into(), y.into(), z.into())
             }
             Self::F64(numbers) => numbers.as_chunks::<3>().0[index].into(),
+            Self::Grid(grid) => grid.get(index),
         }
     }
 

@@ -41,8 +41,9 @@ impl Heights {
     /// Copies the heights of some vertices. A no-data cell stays one, because it has no triangles.
     fn read_vertices(&mut self, geometry: &Geometry, indices: impl Iterator<Item = u32>) {
         let max_offset = MAX_VERTEX_OFFSET * self.steps.amax();
+        let values = Arc::make_mut(&mut self.values);
         for index in indices {
-            let value = &mut self.values[index as usize];
+            let value = &mut values[index as usize];
             let Some(vertex) = geometry.vertex(index).filter(|_| !value.is_nan()) else {
                 continue;
             };

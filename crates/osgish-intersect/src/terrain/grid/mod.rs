@@ -43,8 +43,9 @@ struct Heights {
     steps: Matrix2<f64>,
     /// The numbers of columns and of rows.
     size: [usize; 2],
-    /// The heights in row-major order, with NaN for no data.
-    values: Vec<f64>,
+    /// The heights in row-major order, with NaN for no data. The geometry shares them until it is
+    /// edited.
+    values: Arc<Vec<f64>>,
     has_holes: bool,
     /// The vertices that an edit has moved away from their cells' centres.
     strays: BTreeSet<u32>,
@@ -69,14 +70,14 @@ impl GridSurface {
         geometry: Geometry,
         steps: Matrix2<f64>,
         size: [usize; 2],
-        values: Vec<f64>,
+        values: Arc<Vec<f64>>,
     ) -> Self {
         assert_eq!(values.len(), size[0] * size[1]);
         let heights = geometry.vertex(0).map(|first| Heights {
             first_xy: first.xy(),
             steps,
             size,
-            has_holes: values.iter().any(|height| height.is_nan()),
+            has_holes: geometry.triangle_count() < 2 * (size[0] - 1) * (size[1] - 1),
             values,
             strays: BTreeSet::new(),
             mipmap: OnceLock::new(),

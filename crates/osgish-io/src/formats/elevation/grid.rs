@@ -1,7 +1,10 @@
 //! Turns an elevation grid into a triangle mesh, with one vertex at the centre of each cell.
 
+use std::mem;
+use std::sync::Arc;
+
 use nalgebra::{Matrix2, Point2, Vector2};
-use osgish_core::{CoordinateSystem, Geode, Geometry, Node, NodeId, Transform};
+use osgish_core::{CoordinateSystem, Geode, GeometryBuilder, Node, NodeId, Transform};
 use osgish_intersect::internal::GridSurface;
 use osgish_intersect::terrain::Raster;
 
@@ -42,21 +45,28 @@ impl Grid {
             return Err(Place::File.malformed("the cells have no area, or no finite position"));
         }
         sidecar::apply_mask_file(self.size, &mut self.values, import)?;
-        self.apply_scaling()?;
+        self.crs.height_unit = self.scaling.unit.or(self.crs.height_unit);
+        let to_height = self.height_from_sample()?;
         let (coordinate_system, raster) = self.scene_coordinates()?;
 
         // If the rows run from north to south, the determinant is negative and the triangles would
         // face down. Reversing the rows makes them face up.
+        let mut heights = mem::take(&mut self.values);
         let mut first_row = 0.0;
         let mut row_direction = 1.0;
         if determinant < 0.0 {
-            self.reverse_rows();
+            map_and_reverse_rows(&mut heights, self.size.columns, to_height);
             first_row = self.size.last_cell().y;
             row_direction = -1.0;
+        } else {
+            for value in &mut heights {
+                *value = to_height(*value);
+            }
         }
-        let scene_xy = |cell: Vector2<f64>| {
-            let file_row = first_row + row_direction * cell.y;
-            raster.place(cell.x, file_row).coords
+        let heights = Arc::new(heights);
+        let file_raster = raster.clone();
+        let scene_xy = move |column: u32, row: u32| {
+            file_raster.place(column.into(), first_row + row_direction * f64::from(row))
         };
 
         // Map coordinates can be large, so the first vertex's x and y are subtracted from every
@@ -65,10 +75,16 @@ impl Grid {
         // same rounding error, so the query cannot miss a vertex on the grid's edge. A grid in
         // degrees needs no offset, because it is already centred on the origin.
         let translation = match self.crs.horizontal_units {
-            HorizontalUnits::Linear => scene_xy(Vector2::zeros()),
+            HorizontalUnits::Linear => scene_xy(0, 0).coords,
             HorizontalUnits::Degrees => Vector2::zeros(),
         };
-        let geometry = self.build_geometry(|cell| scene_xy(cell) - translation, import)?;
+        let local_xy = move |column, row| scene_xy(column, row) - translation;
+        let mut builder = GeometryBuilder::from_grid(self.size.columns, heights.clone(), local_xy);
+        if import.has_height_tints {
+            let known_heights = heights.iter().map(|&z| Some(z).filter(|z| !z.is_nan()));
+            builder = builder.with_uvs(tint::uvs(known_heights));
+        }
+        let geometry = builder.build().map_err(|error| Place::File.malformed(error))?;
         if geometry.triangle_count() == 0 {
             let message = "there is no surface, because no 2 by 2 block of cells has data";
             import.warn(Place::File, message);
@@ -78,7 +94,7 @@ impl Grid {
             geometry.clone(),
             vertex_steps,
             self.size.to_array(),
-            self.values,
+            heights,
         );
 
         // Build the chain of nodes.
@@ -95,8 +111,8 @@ impl Grid {
         Ok(root)
     }
 
-    /// Converts the samples to heights.
-    fn apply_scaling(&mut self) -> Result<()> {
+    /// Returns the function that converts a sample to a height.
+    fn height_from_sample(&self) -> Result<impl Fn(f64) -> f64 + use<>> {
         let scale = self.scaling.scale.unwrap_or(1.0);
         let offset = self.scaling.offset.unwrap_or(0.0);
         if !(scale.is_normal() && offset.is_finite()) {
@@ -106,14 +122,12 @@ impl Grid {
             );
             return Err(Place::File.malformed(cause));
         }
-        for value in &mut self.values {
-            let height = *value * scale + offset;
+        Ok(move |sample: f64| {
+            let height = sample * scale + offset;
             let is_valid =
-                value.abs() < MAX_HEIGHT_MAGNITUDE && height.abs() < MAX_HEIGHT_MAGNITUDE;
-            *value = if is_valid { height } else { NO_DATA };
-        }
-        self.crs.height_unit = self.scaling.unit.or(self.crs.height_unit);
-        Ok(())
+                (sample.abs() < MAX_HEIGHT_MAGNITUDE) & (height.abs() < MAX_HEIGHT_MAGNITUDE);
+            if is_valid { height } else { NO_DATA }
+        })
     }
 
     /// Returns the scene's root node, and the positions of the cells in scene coordinates.
@@ -132,57 +146,20 @@ impl Grid {
         let raster = Raster::new(Point2::origin(), steps, size).window(-center_cell, size);
         Ok((node, raster))
     }
+}
 
-    /// Reverses the order of the rows, and keeps the order of the cells within each row.
-    fn reverse_rows(&mut self) {
-        self.values.reverse();
-        for row in self.values.chunks_mut(self.size.columns) {
-            row.reverse();
+/// Maps each value and reverses the order of the rows, in one pass over the memory.
+fn map_and_reverse_rows(values: &mut [f64], columns: usize, map: impl Fn(f64) -> f64) {
+    let mut rows = values.chunks_mut(columns);
+    while let Some(first) = rows.next() {
+        if let Some(last) = rows.next_back() {
+            for (a, b) in first.iter_mut().zip(last) {
+                [*a, *b] = [map(*b), map(*a)];
+            }
+        } else {
+            for value in first {
+                *value = map(*value);
+            }
         }
-    }
-
-    /// Builds the mesh. `vertex_xy` returns the x and y of the vertex at a column and row.
-    fn build_geometry(
-        &self,
-        vertex_xy: impl Fn(Vector2<f64>) -> Vector2<f64>,
-        import: &Import,
-    ) -> Result<Geometry> {
-        let columns = self.size.columns;
-        let cell_count = self.size.cell_count();
-        let height = |index: usize| Some(self.values[index]).filter(|z| !z.is_nan());
-
-        // A cell with no data still gets a vertex, so that vertex indices equal cell indices.
-        let vertices = (0..cell_count).map(|index| {
-            let cell = Vector2::new((index % columns) as f64, (index / columns) as f64);
-            vertex_xy(cell).push(height(index).unwrap_or(0.0))
-        });
-
-        // Each square of neighbouring vertices becomes two triangles, if all four have data. The
-        // diagonal is the one that a `HeightField` uses.
-        let squares = (0..cell_count - columns)
-            .filter(|index| index % columns < columns - 1)
-            .map(|first| {
-                let next_row = first + columns;
-                [
-                    next_row,
-                    first,
-                    next_row + 1,
-                    first,
-                    first + 1,
-                    next_row + 1,
-                ]
-            })
-            .filter(|corners| corners.iter().all(|&index| height(index).is_some()));
-        let mut indices = Vec::with_capacity(squares.clone().count());
-        indices.extend(squares.map(|corners| corners.map(|index| index as u32)));
-
-        let mut builder =
-            Geometry::builder(vertices).with_shared_triangles(indices.into_flattened().into());
-        if import.has_height_tints {
-            builder = builder.with_uvs(tint::uvs((0..cell_count).map(height)));
-        }
-        builder
-            .build()
-            .map_err(|error| Place::File.malformed(error))
     }
 }

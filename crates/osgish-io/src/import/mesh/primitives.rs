@@ -67,6 +67,7 @@ impl Primitives {
         let highest = match &self.indices {
             Indices::Short(list) => list.iter().copied().max().map(u32::from),
             Indices::Long(list) => list.iter().copied().max(),
+            Indices::Grid(_) => self.indices.iter().max(),
         };
         highest.is_none_or(|index| (index as usize) < vertex_count)
     }
