@@ -15,7 +15,7 @@ const MIN_SEGMENTS_PER_CHUNK: usize = 1024;
 
 /// The largest number of segments in a chunk. Keeping chunks small lets the threads finish at about
 /// the same time.
-const MAX_SEGMENTS_PER_CHUNK: usize = 4096;
+const MAX_SEGMENTS_PER_CHUNK: usize = 8192;
 
 /// The number of chunks that each thread ideally gets. The two limits above take precedence.
 const CHUNKS_PER_THREAD: usize = 16;

@@ -27,7 +27,7 @@
 //!   watertight test (Woop, Benthin and Wald, 2013) decides the cases near an edge or an endpoint.
 //! - **Incremental updates.** Edits refit the TLAS or reinsert its leaves. The TLAS is rebuilt when
 //!   its surface area has grown too much, or when most of the scene has changed.
-//! - **Batches** use 16-ray packets while the segments are coherent, and otherwise interleave many
+//! - **Batches** use 64-ray packets while the segments are coherent, and otherwise interleave many
 //!   traversals to hide memory latency. Large batches run in parallel.
 //! - **Shape queries.** Capsule casts use conservative advancement (Mirtich, 1996). Polytope
 //!   selection uses polygon clipping (Sutherland and Hodgman, 1974).
@@ -67,6 +67,7 @@ mod hit;
 pub mod internal;
 mod intersect_visitor;
 mod intersector;
+mod lanes;
 mod parallel;
 mod queries;
 mod query;

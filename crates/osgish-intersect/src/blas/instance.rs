@@ -11,11 +11,12 @@ use nalgebra::Matrix4;
 use osgish_core::Geometry;
 use osgish_core::internal::{InverseAffine, PathKey};
 
-use super::Blas;
 use super::local_space::LocalSpace;
 use super::traverse::{BlasQuery, intersect_outlier_triangles};
+use super::{Blas, BlasPacket, Packet};
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
+use crate::simd::set_bits;
 
 /// A geometry's BLAS together with the transform from world space to the geometry's local space.
 #[derive(Debug)]
@@ -54,6 +55,31 @@ impl Instance {
         if self.intersect_outliers(path, segment, collector) {
             dispatch!(Level::new(), simd => self.intersect_inliers(simd, path, segment, collector));
         }
+    }
+
+    /// Does the same as [`intersect`](Self::intersect) for the `active` rays of a packet. Returns
+    /// the rays that are out of range for a packet, which the caller must trace singly.
+    #[inline(always)]
+    pub(crate) fn intersect_packet<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        path: &'a PathKey,
+        packet: &mut Packet<'a>,
+        active: u64,
+        memory: &mut BlasPacket<'a>,
+    ) -> u64 {
+        if !self.blas.has_inliers() || self.blas.slivers.is_some() {
+            return active;
+        }
+        let out_of_range = memory.intersect(simd, self, path, packet, active);
+        if self.blas.has_outliers() {
+            for ray in set_bits(active & !out_of_range) {
+                packet.with_ray(ray, |segment, collector| {
+                    intersect_outlier_triangles(self, path, segment, collector);
+                });
+            }
+        }
+        out_of_range
     }
 
     /// Adds the segment's hits on the outlier triangles to `collector`, and those on the inliers
@@ -101,18 +127,17 @@ impl Instance {
         // `black_box` keeps the query in memory. Otherwise the compiler would try to hold its
         // fields in registers throughout the traversal loop, run out of registers, and spill.
         let blas_query = std::hint::black_box(&blas_query);
-        blas_query.bvh().traverse(
+        blas_query.bvh().traverse_for(
             simd,
             &ray,
-            collector.t_max,
+            collector,
             #[inline(always)]
-            |leaf| {
+            |leaf, collector| {
                 let candidates = blas_query.candidate_mask(simd, leaf);
-                if candidates == 0 {
-                    return None;
+                if candidates != 0 {
+                    blas_query.intersect_leaf(simd, leaf, candidates, path, collector);
                 }
-                blas_query.intersect_leaf(simd, leaf, candidates, path, collector);
-                Some(collector.t_max)
+                candidates != 0
             },
         );
     }

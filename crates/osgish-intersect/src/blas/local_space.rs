@@ -1,12 +1,15 @@
 //! Transforms between world space and a geometry's local space, with rounding error bounds.
 
-use fearless_simd::{f64x4, prelude::*};
+use std::ops::{Add, Mul};
+
+use fearless_simd::{f64x4, mask64x8, prelude::*};
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::InverseAffine;
 
-use crate::bvh::PacketPoints;
+use crate::lanes::{PacketPoints, transform_packet};
 use crate::segment::LineSegment;
 use crate::simd::{from_f64x4, sum_xyz, to_f64x4};
+use crate::triangle::moller_trumbore8::{Vector3x8, max_abs};
 use crate::triangle::{LocalSegment, RELATIVE_ERROR};
 
 /// The range in which a normal's largest component can be squared without underflow or overflow.
@@ -83,35 +86,27 @@ impl LocalSpace {
         (ends, self.error_bound(magnitude))
     }
 
-    /// Does the same as [`segment_to_local_fast`](Self::segment_to_local_fast) for a ray packet.
-    ///
-    /// `magnitude` must be at least `|start| + |end|` for every segment on every axis.
+    /// Transforms the `active` rays of a packet, with the same result as
+    /// [`segment_to_local`](Self::segment_to_local).
     #[inline(always)]
-    pub(super) fn packet_to_local(
+    pub(super) fn packet_to_local<S: Simd>(
         &self,
+        simd: S,
         world: &[PacketPoints; 2],
-        magnitude: f64,
-    ) -> ([PacketPoints; 2], f64) {
-        let InverseAffine {
-            linear,
-            world_origin: origin,
-        } = &self.to_local;
-        let mut ends = [PacketPoints::default(); 2];
-        for (local_points, [x, y, z]) in ends.iter_mut().zip(world) {
-            for (axis, coordinates) in local_points.iter_mut().enumerate() {
-                for (ray_index, coordinate) in coordinates.iter_mut().enumerate() {
-                    *coordinate = linear[(axis, 0)] * (x[ray_index] - origin.x)
-                        + linear[(axis, 1)] * (y[ray_index] - origin.y)
-                        + linear[(axis, 2)] * (z[ray_index] - origin.z);
-                }
-            }
-        }
-        (ends, self.error_bound(magnitude))
+        active: u64,
+        local: &mut [PacketPoints; 2],
+    ) {
+        transform_packet(simd, &self.to_local, world, active, local);
     }
 
+    /// Returns a bound on the sum of both endpoints' errors in local space. `magnitude` is the
+    /// largest `|start| + |end|` on any axis in world space.
     #[inline(always)]
-    fn error_bound(&self, magnitude: f64) -> f64 {
-        self.error_bound_per_unit * magnitude + 2.0 * self.min_error_bound
+    pub(super) fn error_bound<T>(&self, magnitude: T) -> T
+    where
+        T: Mul<f64, Output = T> + Add<f64, Output = T>,
+    {
+        magnitude * self.error_bound_per_unit + 2.0 * self.min_error_bound
     }
 
     /// Transforms a normal to world space by the inverse transpose.
@@ -138,6 +133,25 @@ impl LocalSpace {
         let is_in_range = world.abs().simd_le(MAX_NORMAL_COMPONENT).all_true()
             && world.abs().simd_ge(MIN_NORMAL_COMPONENT).any_true();
         is_in_range.then_some(from_f64x4(world))
+    }
+
+    /// Does the same as [`normal_to_world_fast`](Self::normal_to_world_fast) for eight normals, and
+    /// returns the lanes whose results are in range.
+    #[inline(always)]
+    pub(super) fn normals_to_world_fast<S: Simd>(
+        &self,
+        [x, y, z]: Vector3x8<S>,
+    ) -> (Vector3x8<S>, mask64x8<S>) {
+        let mut world = [x, y, z];
+        let mut is_in_range = mask64x8::splat(x.simd, true);
+        for (component, column) in world.iter_mut().zip(&self.to_local.linear.data.0) {
+            *component = x * column[0] + y * column[1] + z * column[2];
+            is_in_range &= component.abs().simd_le(MAX_NORMAL_COMPONENT);
+        }
+        (
+            world,
+            is_in_range & max_abs(world).simd_ge(MIN_NORMAL_COMPONENT),
+        )
     }
 
     #[inline(always)]

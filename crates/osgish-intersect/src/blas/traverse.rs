@@ -9,7 +9,7 @@ use osgish_core::internal::PathKey;
 
 use super::leaf::RayShear;
 use super::{Instance, TriangleLeaf};
-use crate::bvh::{Bvh, PacketPoints, PaddedRay, RayPacket, TraversalRay};
+use crate::bvh::{Bvh, PaddedRay, TraversalRay};
 use crate::hit::Faces;
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
@@ -66,24 +66,6 @@ impl<'a> BlasQuery<'a> {
         Some((query, TraversalRay::new(&ray)))
     }
 
-    /// Transforms a world-space packet to an instance's local space, and returns the instance's BVH
-    /// and the transformed packet. Returns `None` if [`RayPacket::try_new`] rejects the packet.
-    ///
-    /// `magnitude` is a bound on the packet's coordinates. It must be at least `|start| + |end|`
-    /// for every segment on every axis.
-    #[inline(always)]
-    pub(crate) fn prepare_packet<S: Simd>(
-        simd: S,
-        instance: &'a Instance,
-        world: &[PacketPoints; 2],
-        magnitude: f64,
-    ) -> Option<(Bvh<'a, TriangleLeaf>, RayPacket<S>)> {
-        let (ends, error_bound) = instance.local_space.packet_to_local(world, magnitude);
-        let margin = MARGIN_ERROR_FACTOR * error_bound;
-        let packet = RayPacket::try_new(simd, &instance.blas.space, &ends, margin)?;
-        Some((instance.blas.bvh(), packet))
-    }
-
     #[inline(always)]
     pub(crate) fn bvh(&self) -> Bvh<'a, TriangleLeaf> {
         self.instance.blas.bvh()
@@ -118,11 +100,19 @@ impl<'a> BlasQuery<'a> {
                         Some(normal) => {
                             add_hit(TriangleHit { normal, ..hit }, self.world, path, collector)
                         }
-                        None => self.intersect_watertight(primitive, path, collector),
+                        None => intersect_watertight(
+                            self.instance,
+                            self.world,
+                            primitive,
+                            path,
+                            collector,
+                        ),
                     }
                 }
                 FastTest::Miss => {}
-                FastTest::Uncertain => self.intersect_watertight(primitive, path, collector),
+                FastTest::Uncertain => {
+                    intersect_watertight(self.instance, self.world, primitive, path, collector)
+                }
             }
         }
     }
@@ -143,35 +133,36 @@ impl<'a> BlasQuery<'a> {
             [to_f64x4(simd, a), to_f64x4(simd, b), to_f64x4(simd, c)]
         }
     }
+}
 
-    /// Runs the slow, robust test on a triangle that the fast path could not resolve.
-    #[cold]
-    #[inline(never)]
-    fn intersect_watertight<'p>(
-        &self,
-        primitive: u32,
-        path: &'p PathKey,
-        collector: &mut HitCollector<'p>,
-    ) {
-        let corners = self.instance.geometry.corners_of(primitive);
-        let local = local_segment(self.instance, self.world);
-        let LineSegment { start, end } = local.segment;
-        let magnitude = start.coords.amax().max(end.coords.amax());
-        let mesh_magnitude = self.instance.blas.inlier_magnitudes().max();
+/// Runs the slow, robust test on a triangle that the fast path could not resolve.
+#[cold]
+#[inline(never)]
+pub(super) fn intersect_watertight<'p>(
+    instance: &Instance,
+    world: &LineSegment,
+    primitive: u32,
+    path: &'p PathKey,
+    collector: &mut HitCollector<'p>,
+) {
+    let corners = instance.geometry.corners_of(primitive);
+    let local = local_segment(instance, world);
+    let LineSegment { start, end } = local.segment;
+    let magnitude = start.coords.amax().max(end.coords.amax());
+    let mesh_magnitude = instance.blas.inlier_magnitudes().max();
 
-        // If the instance is scaled up enormously, the segment is tiny in local space, and can be
-        // shorter than the mesh's rounding error. The Plücker test handles that case, because its
-        // error bound does not depend on the size of the mesh.
-        let hit = if MAX_MESH_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
-            let local = self.instance.local_space.segment_to_local(self.world, 0.0);
-            PluckerRay::new(&local, 0.0).intersect(&corners, primitive)
-        } else {
-            WatertightRay::new(&local).intersect(&corners, primitive)
-        };
-        if let Some(hit) = hit {
-            let normal = self.instance.local_space.normal_to_world(hit.normal);
-            add_hit(TriangleHit { normal, ..hit }, self.world, path, collector);
-        }
+    // If the instance is scaled up enormously, the segment is tiny in local space, and can be
+    // shorter than the mesh's rounding error. The Plücker test handles that case, because its
+    // error bound does not depend on the size of the mesh.
+    let hit = if MAX_MESH_MAGNITUDE_RATIO * magnitude < mesh_magnitude {
+        let local = instance.local_space.segment_to_local(world, 0.0);
+        PluckerRay::new(&local, 0.0).intersect(&corners, primitive)
+    } else {
+        WatertightRay::new(&local).intersect(&corners, primitive)
+    };
+    if let Some(hit) = hit {
+        let normal = instance.local_space.normal_to_world(hit.normal);
+        add_hit(TriangleHit { normal, ..hit }, world, path, collector);
     }
 }
 
@@ -202,7 +193,7 @@ pub(crate) fn intersect_outlier_triangles<'p>(
 
 /// Adds a hit to `collector`, unless back-face culling rejects it. The normal is in world space.
 #[inline(always)]
-fn add_hit<'p>(
+pub(super) fn add_hit<'p>(
     hit: TriangleHit,
     world: &LineSegment,
     path: &'p PathKey,

@@ -18,7 +18,7 @@ pub(super) const MIN_PADDING: f32 = 1e-24;
 /// The largest coordinate, in BVH space, that a ray's origin can have without being clipped. The
 /// padding grows with the origin's coordinates, so a more distant origin would make culling
 /// ineffective.
-pub(super) const MAX_ORIGIN_COORDINATE: f32 = 128.0;
+pub(super) const MAX_ORIGIN_COORDINATE: f32 = 1024.0;
 
 /// The largest margin, in BVH space, that [`PaddedRay::try_new_fast`] accepts.
 pub(super) const MAX_MARGIN: f64 = 1e-5;

@@ -80,7 +80,7 @@ static SIDES_BY_OCTANT: [Sides; 8] = {
 
 /// The result of the slab test for each of a node's children.
 pub(super) struct NodeHits<S: Simd> {
-    is_hit: mask32x8<S>,
+    pub(super) is_hit: mask32x8<S>,
     t_enter: f32x8<S>,
 }
 

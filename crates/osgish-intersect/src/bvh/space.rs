@@ -9,7 +9,7 @@
 use std::array;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x4, f64x4, prelude::*};
+use fearless_simd::{f32x4, f32x8, f64x4, f64x8, prelude::*};
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
 use osgish_core::internal::Cluster;
@@ -79,6 +79,21 @@ impl BvhSpace {
     pub(crate) fn to_source_space_simd<S: Simd>(&self, simd: S, [x, y, z]: [f32; 3]) -> f64x4<S> {
         let point: f32x4<S> = [x, y, z, z].simd_into(simd);
         point.combine(point).widen().0 * self.inv_scale + f64x4::load_array(simd, self.center)
+    }
+
+    /// Converts eight points, given as their coordinates on each axis.
+    #[inline(always)]
+    pub(crate) fn to_source_space8<S: Simd>(
+        &self,
+        simd: S,
+        points: &[[f32; 8]; 3],
+    ) -> [f64x8<S>; 3] {
+        let mut result = [f64x8::splat(simd, 0.0); 3];
+        for axis in 0..3 {
+            let values = f32x8::load_array_ref(simd, &points[axis]);
+            result[axis] = values.combine(values).widen().0 * self.inv_scale + self.center[axis];
+        }
+        result
     }
 
     /// The scalar version of [`to_source_space_simd`](Self::to_source_space_simd).

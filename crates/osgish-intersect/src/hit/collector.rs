@@ -57,6 +57,12 @@ impl<'a> HitCollector<'a> {
         }
     }
 
+    /// Returns whether every hit is wanted, so that `t_max` stays at 1.
+    #[inline(always)]
+    pub(crate) fn wants_all(&self) -> bool {
+        self.limit == HitLimit::All
+    }
+
     /// Records a hit whose normal is in world space. Also lowers `t_max`, unless the query collects
     /// all hits.
     #[inline(always)]

@@ -1,18 +1,25 @@
 //! Traces a batch of segments on one thread, and stores their hits in a [`HitBuffer`].
 //!
-//! A batch is traced in ray packets for as long as its segments are coherent. The remaining
-//! segments use *interleaved traversal*, which advances many independent rays in turn to hide
-//! memory latency. If only a few segments remain, they are traced one at a time instead.
+//! A batch is traced in ray packets for as long as its segments are coherent. After an incoherent
+//! packet, a run of segments uses *interleaved traversal*, which advances many independent rays in
+//! turn to hide memory latency. Then packets are tried again. The last few segments are traced one
+//! at a time.
 
 use std::ops::Range;
 
 use super::QueryContext;
+use super::packet::MIN_RAYS_PER_PACKET;
+use super::ray_order::{coherent_order, has_thin_packets};
 use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
 use crate::segment::LineSegment;
 
 /// With fewer segments than this, interleaved traversal does not repay its setup cost.
 const MIN_SEGMENTS_TO_INTERLEAVE: usize = 32;
+
+/// The length of the first run of interleaved segments. Each later run is four times as long, so
+/// that an incoherent batch wastes little time on packets.
+const FIRST_INTERLEAVED_RUN: usize = 1024;
 
 /// The hits of several segments, stored in one list to avoid an allocation for each segment.
 #[derive(Clone, Debug)]
@@ -81,22 +88,42 @@ impl<'a> QueryContext<'a> {
         // Any-hit queries do not use packets, because the hit found depends on the traversal order.
         // Packets change that order, so a segment could get one hit in a packet and a different hit
         // when traced alone.
-        let mut traced_count = match self.limit {
-            HitLimit::Any => 0,
-            _ => self.trace_packets(segments, &mut buffer),
+        let uses_packets = self.limit != HitLimit::Any;
+        // A batch that may stop early has to keep its order.
+        let order = if uses_packets && max_hits == usize::MAX && has_thin_packets(segments) {
+            coherent_order(segments)
+        } else {
+            (0..segments.len()).collect()
         };
-        if segments.len() - traced_count >= MIN_SEGMENTS_TO_INTERLEAVE {
-            traced_count = self.trace_interleaved(segments, traced_count, &mut buffer);
+
+        let mut waiting = &order[..];
+        let mut run_len = if uses_packets {
+            FIRST_INTERLEAVED_RUN
+        } else {
+            usize::MAX
+        };
+        loop {
+            if uses_packets && waiting.len() >= MIN_RAYS_PER_PACKET {
+                waiting = &waiting[self.trace_packets(segments, waiting, &mut buffer)..];
+            }
+            if waiting.len() < MIN_SEGMENTS_TO_INTERLEAVE || buffer.is_full() {
+                break;
+            }
+            let run = &waiting[..run_len.min(waiting.len())];
+            waiting = &waiting[self.trace_interleaved(segments, run, &mut buffer)..];
+            run_len = run_len.saturating_mul(4);
         }
-        while traced_count < segments.len() && !buffer.is_full() {
-            let segment = &segments[traced_count];
+        while let [index, rest @ ..] = waiting
+            && !buffer.is_full()
+        {
+            let segment = &segments[*index];
             let mut collector = self.new_collector();
             self.trace(segment, &mut collector);
-            buffer.store_hits(traced_count, segment, &mut collector);
-            traced_count += 1;
+            buffer.store_hits(*index, segment, &mut collector);
+            waiting = rest;
         }
 
-        buffer.ranges.truncate(traced_count);
+        buffer.ranges.truncate(segments.len() - waiting.len());
         buffer
     }
 }

@@ -34,16 +34,16 @@ struct InFlightRays<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Traces `segments[first..]`, stopping early if `buffer` fills up. Returns the index after the
-    /// last segment that was traced.
+    /// Traces the segments whose indices are in `order`, stopping early if `buffer` fills up.
+    /// Returns how many it traced.
     pub(super) fn trace_interleaved(
         &self,
         segments: &'a [LineSegment],
-        first: usize,
+        order: &[usize],
         buffer: &mut HitBuffer,
     ) -> usize {
         dispatch!(self.level, simd => {
-            self.traverse_interleaved(simd, segments, first, &mut self.new_in_flight_rays(), buffer)
+            self.traverse_interleaved(simd, segments, order, &mut self.new_in_flight_rays(), buffer)
         })
     }
 
@@ -68,7 +68,7 @@ impl<'a> QueryContext<'a> {
         &self,
         simd: S,
         segments: &'a [LineSegment],
-        first: usize,
+        order: &[usize],
         in_flight: &mut InFlightRays<'a>,
         buffer: &mut HitBuffer,
     ) -> usize {
@@ -85,11 +85,12 @@ impl<'a> QueryContext<'a> {
         let mut slots_in_assembly = 0;
         let mut slots_in_blas = 0;
         let single_instance = self.single_instance();
-        let mut waiting = first..segments.len();
+        let mut waiting = 0..order.len();
         while idle_slots != ALL_SLOTS || !waiting.is_empty() {
             // Start a waiting segment in each idle slot.
             let previously_idle = idle_slots;
-            for (slot, segment_index) in set_bits(idle_slots).zip(&mut waiting) {
+            for (slot, position) in set_bits(idle_slots).zip(&mut waiting) {
+                let segment_index = order[position];
                 let segment = &segments[segment_index];
                 segment_indices[slot] = segment_index;
                 collectors[slot].t_max = 1.0;

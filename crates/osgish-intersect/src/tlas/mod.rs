@@ -56,6 +56,7 @@ mod interleaved;
 mod nested;
 mod options;
 mod packet;
+mod ray_order;
 mod refit;
 mod shape;
 #[cfg(test)]

@@ -11,17 +11,17 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use fearless_simd::{dispatch, prelude::*};
-use nalgebra::{Matrix3, Matrix4, Point3};
+use nalgebra::{Matrix3, Matrix4};
 use osgish_core::internal::{InverseAffine, linear_part};
 use osgish_core::{BoundingBox, Flow};
 
 use super::assembly::Assembly;
 use super::{AssemblyId, EntryId, QueryContext, TlasEntry};
-use crate::bvh::{
-    Bvh, BvhToWorld, PACKET_SIZE, PacketPoints, RayPacket, TraversalRay, transform_outlier_aabb,
-};
+use crate::blas::Packet;
+use crate::bvh::{Bvh, BvhToWorld, PacketTraversal, TraversalRay, transform_outlier_aabb};
 use crate::hit::collector::HitCollector;
 use crate::intersector::{Candidate, Intersector};
+use crate::lanes::transform_packet;
 use crate::segment::{LineSegment, axis_margins, world_margin};
 
 /// The largest condition number of a world matrix for which segments are transformed to local
@@ -106,25 +106,22 @@ impl<'a> PlacedAssembly<'a> {
         Some(Some(TraversalRay::new(&ray)))
     }
 
-    /// Converts a packet's world-space endpoints, whose coordinates reach `magnitude`, to a packet
-    /// in the BVH's space. Returns `None` if the rays must be traced singly.
+    /// Starts a traversal of the BVH with a packet's `active` rays, and returns those of them that
+    /// must be traced singly instead. Returns `None` if they all must.
     #[inline(always)]
-    pub(super) fn prepare_packet<S: Simd>(
+    pub(super) fn start_packet<S: Simd>(
         self,
         simd: S,
-        endpoints: &[PacketPoints; 2],
-        magnitude: f64,
-    ) -> Option<RayPacket<S>> {
+        traversal: &mut PacketTraversal,
+        packet: &Packet<'_>,
+        active: u64,
+    ) -> Option<u64> {
         let to_local = self.placement.to_local.as_ref()?;
-        let mut local = *endpoints;
-        for [x, y, z] in &mut local {
-            for ray in 0..PACKET_SIZE {
-                let point = to_local.point(Point3::new(x[ray], y[ray], z[ray]));
-                [x[ray], y[ray], z[ray]] = point.into();
-            }
-        }
-        let space = &self.assembly.bvh.extent().space;
-        RayPacket::try_new(simd, space, &local, self.placement.margin(magnitude))
+        let mut local = Default::default();
+        transform_packet(simd, to_local, &packet.endpoints, active, &mut local);
+        let bvh = (self.bvh().root, &self.assembly.bvh.extent().space);
+        let rays = (&local, self.placement.margin(packet.magnitude));
+        Some(traversal.start(simd, bvh, rays, active, |_, _| {}))
     }
 }
 
@@ -174,14 +171,14 @@ impl<'a> QueryContext<'a> {
         collector: &mut HitCollector<'a>,
     ) {
         match assembly.prepare_ray(simd, segment) {
-            Some(Some(ray)) => assembly.bvh().traverse(
+            Some(Some(ray)) => assembly.bvh().traverse_for(
                 simd,
                 &ray,
-                collector.t_max,
+                collector,
                 #[inline(always)]
-                |&id| {
+                |&id, collector| {
                     self.intersect_entry(simd, &self.tlas[id], segment, collector);
-                    Some(collector.t_max)
+                    true
                 },
             ),
             Some(None) => {}

@@ -1,284 +1,203 @@
 //! Traces coherent segments through the TLAS in ray packets.
 //!
-//! The rays of a packet share only the BVH node tests. Each ray tests a leaf's triangles with the
-//! same code as in `traverse.rs`, so the hits are identical.
+//! An *entry* is a leaf of the TLAS, which is usually one instance of a drawable. Any ray that a
+//! packet cannot take through an entry is traced singly, so the hits are those of `traverse.rs`.
 
 use fearless_simd::{dispatch, prelude::*};
 
 use super::nested::PlacedAssembly;
 use super::{HitBuffer, QueryContext, TlasEntry};
-use crate::blas::BlasQuery;
-use crate::bvh::{PACKET_SIZE, PacketPoints, PacketState, RayPacket};
-use crate::hit::collector::HitCollector;
+use crate::blas::{BlasPacket, Packet};
+use crate::bvh::PacketTraversal;
+use crate::lanes::PACKET_SIZE;
 use crate::segment::{LineSegment, world_margin};
-use crate::simd::{call_outlined, fast_max, set_bits};
+use crate::simd::{call_outlined, set_bits};
 
-/// The active mask that includes every ray of a packet.
-const ALL_RAYS_MASK: u64 = (1 << PACKET_SIZE) - 1;
+/// With fewer rays than this, a packet does not repay its setup cost.
+pub(super) const MIN_RAYS_PER_PACKET: usize = 16;
 
 /// The cap on `node_tests_saved`. That count is the number of node tests that single rays would
-/// have needed, minus the number that the packets did need.
+/// have needed, minus the cost of those that the packets did need.
 ///
-/// Coherent packets raise the count and incoherent packets lower it. Packet tracing stops when the
-/// count falls below zero. With the cap, earlier savings can pay for a few incoherent packets, but
-/// not for a long run of them.
-const MAX_NODE_TESTS_SAVED: i64 = 1000;
+/// With the cap, earlier savings can pay for a few incoherent packets, but not for a long run of
+/// them.
+const MAX_NODE_TESTS_SAVED: i64 = 2000;
 
-/// The world-space segments of one packet.
-struct PacketRays<'a> {
-    segments: &'a [LineSegment; PACKET_SIZE],
-    /// The start points and the end points, in structure-of-arrays layout.
-    endpoints: [PacketPoints; 2],
-    /// The maximum of `|start| + |end|` over all segments and axes. Error bounds scale with it.
-    magnitude: f64,
+/// The allowance with which the first packet starts. It bounds the work that is wasted on segments
+/// that turn out to be incoherent.
+const INITIAL_NODE_TESTS_SAVED: i64 = 200;
+
+/// The working memory for tracing packets.
+struct PacketTracer<'a> {
+    packet: Packet<'a>,
+    tlas: PacketTraversal,
+    blas: BlasPacket<'a>,
 }
 
 impl<'a> QueryContext<'a> {
-    /// Traces segments in packets, from the start of the slice, and returns how many it traced.
+    /// Traces the segments whose indices are in `order`, in packets, and returns how many it traced.
     ///
-    /// Stops when the segments become incoherent or unsuitable for a packet, when too few remain to
-    /// fill a packet, or when `buffer` is full.
+    /// Stops when the segments become incoherent, when too few remain to fill a packet, or when
+    /// `buffer` is full.
     pub(super) fn trace_packets(
         &self,
         segments: &'a [LineSegment],
+        order: &[usize],
         buffer: &mut HitBuffer,
     ) -> usize {
-        dispatch!(self.level, simd => self.traverse_packets(simd, segments, buffer))
-    }
-
-    /// The SIMD kernel of [`trace_packets`](Self::trace_packets).
-    #[inline(always)]
-    fn traverse_packets<S: Simd>(
-        &self,
-        simd: S,
-        segments: &'a [LineSegment],
-        buffer: &mut HitBuffer,
-    ) -> usize {
-        let mut collectors: [HitCollector<'a>; PACKET_SIZE] =
-            std::array::from_fn(|_| self.new_collector());
+        let tracer = &mut PacketTracer {
+            packet: Packet::new(&segments[0], || self.new_collector()),
+            tlas: PacketTraversal::default(),
+            blas: BlasPacket::new(),
+        };
+        tracer.packet.state.node_tests_saved = INITIAL_NODE_TESTS_SAVED;
         let mut traced_count = 0;
-        let mut node_tests_saved = 0;
-        let (full_packets, _remainder) = segments.as_chunks();
-        for packet_segments in full_packets {
-            // Traverse the TLAS with the packet.
-            let rays = PacketRays::new(packet_segments);
-            let Some((bvh, packet)) = self.bvh().zip(self.prepare_packet(simd, &rays)) else {
-                break;
-            };
-            let mut state = PacketState {
-                t_max: [1.0; PACKET_SIZE],
-                node_tests_saved,
-            };
-            bvh.traverse_packet(
-                simd,
-                &packet,
-                ALL_RAYS_MASK,
-                &mut state,
-                #[inline(always)]
-                |entry, active_mask, state| {
-                    self.intersect_entry_packet(
-                        simd,
-                        entry,
-                        &rays,
-                        active_mask,
-                        &mut collectors,
-                        state,
-                    );
-                },
-            );
-
-            // Finish each segment, and reset its collector for the next packet.
-            for (segment, collector) in packet_segments.iter().zip(&mut collectors) {
-                self.intersect_outliers(simd, segment, collector);
-                buffer.store_hits(traced_count, segment, collector);
-                collector.t_max = 1.0;
-                traced_count += 1;
-            }
-
-            node_tests_saved = state.node_tests_saved.min(MAX_NODE_TESTS_SAVED);
-            if node_tests_saved < 0 || buffer.is_full() {
+        for indices in order.chunks(PACKET_SIZE) {
+            let is_traced = indices.len() >= MIN_RAYS_PER_PACKET
+                && !buffer.is_full()
+                && dispatch!(self.level, simd => {
+                    self.trace_packet(simd, segments, indices, tracer, buffer)
+                });
+            if !is_traced {
                 break;
             }
+            traced_count += indices.len();
         }
         traced_count
     }
 
-    /// Converts the segments to a packet in the TLAS's space. Returns `None` if any segment is
-    /// outside the range that a packet supports, for example because it starts far from the scene.
+    /// Traces one packet and stores its hits. Returns `false`, and stores nothing, if its rays turn
+    /// out to be incoherent.
     #[inline(always)]
-    fn prepare_packet<S: Simd>(&self, simd: S, rays: &PacketRays<'_>) -> Option<RayPacket<S>> {
-        let extent = self.tlas.world_bvh().extent();
-        let margin = world_margin(rays.magnitude, extent.magnitude);
-        RayPacket::try_new(simd, &extent.space, &rays.endpoints, margin)
+    fn trace_packet<S: Simd>(
+        &self,
+        simd: S,
+        segments: &'a [LineSegment],
+        indices: &[usize],
+        PacketTracer { packet, tlas, blas }: &mut PacketTracer<'a>,
+        buffer: &mut HitBuffer,
+    ) -> bool {
+        let all_rays = packet.load(simd, indices.iter().map(|&index| &segments[index]));
+        let mut out_of_range = 0;
+        if let Some(entry) = self.single_instance() {
+            self.intersect_entry_packet(simd, entry, packet, all_rays, blas);
+        } else if let Some(bvh) = self.bvh() {
+            let extent = self.tlas.world_bvh().extent();
+            let margin = world_margin(packet.magnitude, extent.magnitude);
+            let rays = (&packet.endpoints, margin);
+            out_of_range = tlas.start(simd, (bvh.root, &extent.space), rays, all_rays, |_, _| {});
+            while let Some((entry, rays)) = tlas.next_leaf(simd, &bvh, &mut packet.state) {
+                self.intersect_entry_packet(simd, entry, packet, rays, blas);
+            }
+        }
+
+        let saved = &mut packet.state.node_tests_saved;
+        *saved = (*saved - i64::from(out_of_range.count_ones())).min(MAX_NODE_TESTS_SAVED);
+        if packet.state.is_incoherent() {
+            return false;
+        }
+        let rays = packet.segments.iter().zip(&mut packet.collectors);
+        for (ray, ((segment, collector), &index)) in rays.zip(indices).enumerate() {
+            if out_of_range >> ray & 1 == 1 {
+                self.trace(segment, collector);
+            } else {
+                self.intersect_outliers(simd, segment, collector);
+            }
+            buffer.store_hits(index, segment, collector);
+        }
+        true
     }
 
-    /// Intersects the rays in `active_mask` with one *entry*: a leaf of the TLAS, which is usually
-    /// one instance of a drawable.
+    /// Intersects the `active` rays with one entry.
     #[inline(always)]
     fn intersect_entry_packet<S: Simd>(
         &self,
         simd: S,
         entry: &'a TlasEntry,
-        rays: &PacketRays<'a>,
-        mut active_mask: u64,
-        collectors: &mut [HitCollector<'a>; PACKET_SIZE],
-        state: &mut PacketState,
+        packet: &mut Packet<'a>,
+        mut active: u64,
+        blas: &mut BlasPacket<'a>,
     ) {
         // Each ray has its own eye point, so an LOD may select the entry for only some of the rays.
         if self.is_conditional(entry) {
-            active_mask = self.active_rays(entry, rays.segments, active_mask);
-            if active_mask == 0 {
+            active = self.active_rays(entry, &packet.segments, active);
+            if active == 0 {
                 return;
             }
         }
-        call_outlined(
+        let single_rays = call_outlined(
             simd,
             #[inline(always)]
-            || self.intersect_active_entry(simd, entry, rays, active_mask, collectors, state),
+            || self.intersect_active_entry(simd, entry, packet, active, blas),
         );
+        if single_rays != 0 {
+            self.intersect_entry_singly(entry, packet, single_rays);
+        }
     }
 
     /// Returns those of the rays in `mask` for which the query does not exclude an entry.
     #[inline(never)]
-    fn active_rays(&self, entry: &'a TlasEntry, segments: &[LineSegment], mask: u64) -> u64 {
+    fn active_rays(&self, entry: &'a TlasEntry, segments: &[&LineSegment], mask: u64) -> u64 {
         set_bits(mask)
-            .filter(|&ray_index| self.is_active_for_segment(entry, &segments[ray_index]))
-            .map(|ray_index| 1 << ray_index)
+            .filter(|&ray| self.is_active_for_segment(entry, segments[ray]))
+            .map(|ray| 1 << ray)
             .sum()
     }
 
-    /// The part of [`intersect_entry_packet`](Self::intersect_entry_packet) that follows the check
-    /// of masks, switches and LODs.
+    /// Intersects the `active` rays with an entry that the query includes for them. Returns the
+    /// rays that remain to be traced singly.
     #[inline(always)]
     fn intersect_active_entry<S: Simd>(
         &self,
         simd: S,
         entry: &'a TlasEntry,
-        rays: &PacketRays<'a>,
-        active_mask: u64,
-        collectors: &mut [HitCollector<'a>; PACKET_SIZE],
-        state: &mut PacketState,
-    ) {
-        // In the common case, traverse the BLAS as a packet too.
-        if let Some(instance) = self.tlas.instance(self.scene, entry)
-            && instance.blas.is_ordinary()
-            && let Some((bvh, packet)) =
-                BlasQuery::prepare_packet(simd, instance, &rays.endpoints, rays.magnitude)
-        {
-            return bvh.traverse_packet(
+        packet: &mut Packet<'a>,
+        active: u64,
+        blas: &mut BlasPacket<'a>,
+    ) -> u64 {
+        if let Some(instance) = self.tlas.instance(self.scene, entry) {
+            instance.intersect_packet(simd, &entry.path_key, packet, active, blas)
+        } else if let Some(assembly) = self.owned_assembly(entry) {
+            call_outlined(
                 simd,
-                &packet,
-                active_mask,
-                state,
                 #[inline(always)]
-                |leaf, active_mask, state| {
-                    // The first loop culls the leaf's triangles in `f32`, and the second tests the
-                    // candidates in `f64`. The processor overlaps the iterations of two short loops
-                    // better than those of a long one. `% PACKET_SIZE` removes the bounds checks.
-                    let mut candidates = [const { None }; PACKET_SIZE];
-                    let mut rays_with_candidates = 0;
-                    for ray_index in set_bits(active_mask).map(|bit| bit % PACKET_SIZE) {
-                        let segment = &rays.segments[ray_index];
-                        if let Some((blas_query, _)) = BlasQuery::new(simd, instance, segment) {
-                            let candidate_mask = blas_query.candidate_mask(simd, leaf);
-                            candidates[ray_index] = Some((blas_query, candidate_mask));
-                            rays_with_candidates |= u64::from(candidate_mask != 0) << ray_index;
-                        }
-                    }
-                    for ray_index in set_bits(rays_with_candidates).map(|bit| bit % PACKET_SIZE) {
-                        let (blas_query, candidate_mask) = candidates[ray_index]
-                            .as_ref()
-                            .expect("the first loop stored this ray's candidates");
-                        blas_query.intersect_leaf(
-                            simd,
-                            leaf,
-                            *candidate_mask,
-                            &entry.path_key,
-                            &mut collectors[ray_index],
-                        );
-                        state.t_max[ray_index] = collectors[ray_index].t_max as f32;
-                    }
-                },
-            );
-        }
-
-        if let Some(assembly) = self.owned_assembly(entry)
-            && self.try_assembly_packet(simd, assembly, rays, active_mask, collectors, state)
-        {
-            return;
-        }
-
-        // Otherwise, intersect the entry with one ray at a time.
-        for ray_index in set_bits(active_mask) {
-            let segment = &rays.segments[ray_index];
-            self.intersect_entry(simd, entry, segment, &mut collectors[ray_index]);
-            state.t_max[ray_index] = collectors[ray_index].t_max as f32;
+                || self.intersect_assembly_packet(simd, assembly, packet, active, blas),
+            )
+        } else {
+            active
         }
     }
 
-    /// Intersects the rays in `active_mask` with an *assembly*, the BVH over the entries below a
-    /// moving transform. Returns `false` if the rays do not form a packet in the assembly's space.
+    #[inline(never)]
+    fn intersect_entry_singly(&self, entry: &'a TlasEntry, packet: &mut Packet<'a>, rays: u64) {
+        // Interleaved traversal would be faster for these rays, so they count against the packet.
+        packet.state.node_tests_saved -= i64::from(rays.count_ones());
+        for ray in set_bits(rays) {
+            packet.with_ray(ray, |segment, collector| {
+                dispatch!(self.level, simd => self.intersect_entry(simd, entry, segment, collector));
+            });
+        }
+    }
+
+    /// Intersects the `active` rays with an *assembly*, the BVH over the entries below a moving
+    /// transform. Returns the rays that remain to be traced singly.
     #[inline(always)]
-    fn try_assembly_packet<S: Simd>(
+    fn intersect_assembly_packet<S: Simd>(
         &self,
         simd: S,
         assembly: PlacedAssembly<'a>,
-        rays: &PacketRays<'a>,
-        active_mask: u64,
-        collectors: &mut [HitCollector<'a>; PACKET_SIZE],
-        state: &mut PacketState,
-    ) -> bool {
-        call_outlined(
-            simd,
-            #[inline(always)]
-            || {
-                let Some(packet) = assembly.prepare_packet(simd, &rays.endpoints, rays.magnitude)
-                else {
-                    return false;
-                };
-                assembly.bvh().traverse_packet(
-                    simd,
-                    &packet,
-                    active_mask,
-                    state,
-                    #[inline(always)]
-                    |&id, active_mask, state| {
-                        self.intersect_entry_packet(
-                            simd,
-                            &self.tlas[id],
-                            rays,
-                            active_mask,
-                            collectors,
-                            state,
-                        );
-                    },
-                );
-                true
-            },
-        )
-    }
-}
-
-impl<'a> PacketRays<'a> {
-    #[inline(always)]
-    fn new(segments: &'a [LineSegment; PACKET_SIZE]) -> Self {
-        let mut starts = PacketPoints::default();
-        let mut ends = PacketPoints::default();
-        let mut magnitudes = [0.0; PACKET_SIZE];
-        for axis in 0..3 {
-            for (ray_index, segment) in segments.iter().enumerate() {
-                let start = segment.start[axis];
-                let end = segment.end[axis];
-                starts[axis][ray_index] = start;
-                ends[axis][ray_index] = end;
-                magnitudes[ray_index] = fast_max(magnitudes[ray_index], start.abs() + end.abs());
-            }
+        packet: &mut Packet<'a>,
+        active: u64,
+        blas: &mut BlasPacket<'a>,
+    ) -> u64 {
+        let traversal = &mut PacketTraversal::default();
+        let Some(out_of_range) = assembly.start_packet(simd, traversal, packet, active) else {
+            return active;
+        };
+        let bvh = assembly.bvh();
+        while let Some((&id, rays)) = traversal.next_leaf(simd, &bvh, &mut packet.state) {
+            self.intersect_entry_packet(simd, &self.tlas[id], packet, rays, blas);
         }
-        let magnitude = magnitudes.into_iter().fold(0.0, fast_max);
-        Self {
-            segments,
-            endpoints: [starts, ends],
-            magnitude,
-        }
+        out_of_range
     }
 }

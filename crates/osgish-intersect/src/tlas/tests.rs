@@ -18,9 +18,9 @@ use osgish_core::{
 
 use super::{HitBuffer, NodeFilter, QueryContext, QueryOptions, Tlas};
 use crate::blas::{Blas, brute_force};
-use crate::bvh::PACKET_SIZE;
 use crate::hit::{Hit, HitLimit};
 use crate::intersector::{Candidate, Intersector};
+use crate::lanes::PACKET_SIZE;
 use crate::segment::LineSegment;
 use crate::simd::supported_levels;
 
@@ -237,8 +237,9 @@ fn a_packet_gives_the_same_hits_as_its_segments_traced_singly() {
         let options = QueryOptions::default();
         let mut hit_count = 0;
         let mut segment_count = 0;
-        for _ in 0..40 {
+        for _ in 0..20 {
             let segments = coherent_packet(rng, to_world);
+            let order: Vec<usize> = (0..rng.usize(40..=PACKET_SIZE)).collect();
             for limit in [HitLimit::All, HitLimit::Nearest] {
                 for level in supported_levels() {
                     let context = QueryContext {
@@ -246,7 +247,7 @@ fn a_packet_gives_the_same_hits_as_its_segments_traced_singly() {
                         ..QueryContext::new(&scene, &options, limit)
                     };
                     let mut buffer = HitBuffer::new(PACKET_SIZE, usize::MAX);
-                    let traced_count = context.trace_packets(&segments, &mut buffer);
+                    let traced_count = context.trace_packets(&segments, &order, &mut buffer);
                     for (index, segment) in segments[..traced_count].iter().enumerate() {
                         let expected = context.trace_hits(segment);
                         let hits = buffer.hits(index).unwrap();

@@ -77,14 +77,14 @@ impl<'a> QueryContext<'a> {
         if let Some(entry) = self.single_instance() {
             self.intersect_entry(simd, entry, segment, collector);
         } else if let Some((bvh, ray)) = self.prepare_ray(simd, segment) {
-            bvh.traverse(
+            bvh.traverse_for(
                 simd,
                 &ray,
-                1.0,
+                collector,
                 #[inline(always)]
-                |entry| {
+                |entry, collector| {
                     self.intersect_entry(simd, entry, segment, collector);
-                    Some(collector.t_max)
+                    true
                 },
             );
         }

@@ -17,6 +17,7 @@
 
 pub(crate) mod distance;
 pub(crate) mod moller_trumbore;
+pub(crate) mod moller_trumbore8;
 pub(crate) mod oversized;
 pub(crate) mod plucker;
 pub(crate) mod watertight;

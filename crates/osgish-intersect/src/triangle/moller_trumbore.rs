@@ -12,11 +12,11 @@ use crate::simd::{fast_min, from_f64x4, sum_xyz};
 
 /// The safe distance from an edge, as a multiple of the segment's rounding error. Farther from the
 /// edge, rounding cannot change the result of this test or of the watertight test.
-const EDGE_ERROR_FACTOR: f64 = 256.0;
+pub(super) const EDGE_ERROR_FACTOR: f64 = 256.0;
 
 /// The safe distance from the triangle's plane, as a multiple of the segment's rounding error.
 /// Farther from the plane, rounding cannot put an endpoint on the wrong side.
-const ENDPOINT_ERROR_FACTOR: f64 = 4.0;
+pub(super) const ENDPOINT_ERROR_FACTOR: f64 = 4.0;
 
 /// The result of the fast test.
 pub(crate) enum FastTest {

@@ -1,6 +1,7 @@
 //! Tests that batches give the same hits as single segments, and that queries do not allocate.
 
 use fastrand::Rng;
+use nalgebra::Matrix4;
 use osgish_core::*;
 use osgish_intersect::*;
 
@@ -99,6 +100,58 @@ fn a_coherent_batch_matches_single_segments_even_with_lods_or_one_degenerate_seg
             assert!(query.batch(&segments, limit).iter().eq(expected));
         }
     }
+}
+
+/// Returns a field of hills at many sizes and angles. Their vertices are exact in `f32` or not.
+fn scattered_hills(rng: &mut Rng) -> Scene {
+    let mut scene = Scene::new();
+    let exact = hills().map_vertices(|vertex| vertex.map(|x| (x * 4096.0).round() / 4096.0));
+    let meshes = [
+        hills(),
+        exact.unwrap(),
+        Shape::cuboid([1.0; 3]).build().unwrap(),
+    ];
+    for index in 0..60 {
+        let scale = 0.3 * 0.5_f64.powi(rng.i32(0..4) * rng.i32(0..5));
+        let matrix = Matrix4::new_translation(&random_vector(rng))
+            * Matrix4::new_rotation(random_vector(rng))
+            * Matrix4::new_scaling(scale);
+        let transform = scene.add(scene.root(), Transform::new(matrix)).unwrap();
+        scene.add(transform, meshes[index % 3].clone()).unwrap();
+    }
+    scene
+}
+
+#[test]
+fn pictures_at_any_zoom_match_single_segments() {
+    // The zoom sets the coherence. In between, packets are abandoned at every stage of traversal.
+    let rng = &mut Rng::with_seed(5);
+    let scene = scattered_hills(rng);
+    let mut hit_count = 0;
+    for picture in 0..60 {
+        let eye = random_vector(rng) * [0.5, 3.0, 500.0][picture % 3];
+        let target = random_vector(rng) * 0.5;
+        let pixel = 0.05 * 0.01_f64.powf(rng.f64());
+        let [right, up] = [(); 2].map(|()| random_vector(rng) * pixel);
+        let mut segments: Vec<LineSegment> = (0..rng.u32(1000..3000))
+            .map(|index| target + right * f64::from(index % 150) + up * f64::from(index / 150))
+            .map(|point| LineSegment::new(eye, eye + (point - eye) * 2.0))
+            .collect();
+        if picture % 4 == 0 {
+            let odd = [f64::NAN, f64::INFINITY, 1e11, 1e7][picture / 4 % 4];
+            segments[rng.usize(..100) * 8].start.x = odd;
+        }
+
+        let faces = [Faces::Both, Faces::Front][picture % 2];
+        let query = Query::new(&scene).with_faces(faces);
+        for limit in [HitLimit::All, HitLimit::Nearest] {
+            let expected = cast_singly(&query, &segments, limit);
+            hit_count += expected.iter().flatten().count();
+            let batch = query.batch(&segments, limit);
+            assert!(batch.iter().eq(expected), "picture {picture}, {limit:?}");
+        }
+    }
+    assert!(hit_count > 20_000, "only {hit_count} hits");
 }
 
 #[test]

@@ -2,15 +2,18 @@
 //! against a ray at once.
 
 mod refit;
+mod shear;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x8, prelude::*};
 use osgish_core::Geometry;
 
 use super::triangle_pair::TrianglePair;
-use crate::bvh::{Aabb8, BvhSpace, PaddedRay, RELATIVE_PADDING};
+use crate::bvh::{Aabb8, BvhSpace, RELATIVE_PADDING};
 use crate::simd::{fast_max, fast_min};
 pub(super) use refit::LeafVertices;
+use shear::Axis;
+pub(super) use shear::{RayShear, RayShears};
 
 /// The number of triangle pairs in a full leaf.
 pub(super) const PAIRS_PER_LEAF: usize = 4;
@@ -48,15 +51,18 @@ pub(crate) struct TriangleLeaf {
 }
 
 impl TriangleLeaf {
+    pub(super) const EMPTY: Self = Self {
+        coordinates: [f32::NAN; _],
+        primitives: [0; _],
+        corner_indices: [0; _],
+    };
+
     pub(super) fn new(
         geometry: &Geometry,
         space: &BvhSpace,
         pairs: impl Iterator<Item = TrianglePair>,
     ) -> Self {
-        let mut leaf = Self {
-            coordinates: [f32::NAN; _],
-            ..Self::zeroed()
-        };
+        let mut leaf = Self::EMPTY;
         for (lane, pair) in (0..PAIRS_PER_LEAF).zip(pairs) {
             leaf.primitives[lane] = pair.primitive;
             leaf.set_triangle(geometry, space, lane, pair.apex);
@@ -156,12 +162,12 @@ impl TriangleLeaf {
     /// if `offset` is [`LANES`].
     #[inline(always)]
     fn project<S: Simd>(&self, simd: S, shear: &RayShear, offset: usize) -> Projected<S> {
-        let values =
-            |axis: usize| &self.coordinates[shear.axes.order[axis] as usize + offset..][..LANES];
-        let depth = f32x8::from_slice(simd, values(2)) - shear.origin[2];
+        let values = |axis: usize| &self.coordinates[shear.axes[axis] as usize + offset..][..LANES];
+        let [x, y] = [values(0), values(1)];
+        let depth = f32x8::from_slice(simd, values(2));
         Projected {
-            x: f32x8::from_slice(simd, values(0)) - shear.origin[0] - depth * shear.slope[0],
-            y: f32x8::from_slice(simd, values(1)) - shear.origin[1] - depth * shear.slope[1],
+            x: depth.mul_add(shear.slope[0], f32x8::from_slice(simd, x)) - shear.offset[0],
+            y: depth.mul_add(shear.slope[1], f32x8::from_slice(simd, y)) - shear.offset[1],
         }
     }
 }
@@ -177,7 +183,7 @@ impl<S: Simd> Projected<S> {
     /// Returns twice the signed area of the triangle formed by the origin, `self` and `to`.
     #[inline(always)]
     fn edge_function(self, to: Self) -> f32x8<S> {
-        self.x * to.y - self.y * to.x
+        self.x.mul_sub(to.y, self.y * to.x)
     }
 
     #[inline(always)]
@@ -191,68 +197,4 @@ impl<S: Simd> Projected<S> {
 fn swap_partners<S: Simd>(values: f32x8<S>) -> f32x8<S> {
     let (low, high) = values.split();
     high.combine(low)
-}
-
-/// The shear that projects points along a ray. The axes are permuted so that the ray's dominant
-/// axis is last.
-#[derive(Clone, Debug)]
-pub(super) struct RayShear {
-    axes: &'static AxisPermutation,
-    origin: [f32; 4],
-    /// The direction divided by its dominant component.
-    slope: [f32; 4],
-    /// An upper bound on the error of a projected coordinate.
-    error_bound: f32,
-}
-
-/// A cyclic permutation of the three axes.
-#[derive(Clone, Copy, Debug)]
-struct AxisPermutation {
-    order: [Axis; 3],
-    /// The byte shuffle that applies the permutation to an `f32x4`.
-    shuffle: [u8; 16],
-}
-
-/// An axis. The value is the offset of its coordinates in a leaf.
-#[derive(Clone, Copy, Debug)]
-enum Axis {
-    X = 0,
-    Y = 2 * LANES as isize,
-    Z = 4 * LANES as isize,
-}
-
-/// The axis permutations, indexed by a bit mask that marks the direction's largest component (or
-/// several, if they tie). A table lookup avoids an unpredictable branch.
-static AXIS_PERMUTATIONS: [AxisPermutation; 8] = {
-    let x = AxisPermutation {
-        order: [Axis::Y, Axis::Z, Axis::X],
-        shuffle: [4, 5, 6, 7, 8, 9, 10, 11, 0, 1, 2, 3, 0, 1, 2, 3],
-    };
-    let y = AxisPermutation {
-        order: [Axis::Z, Axis::X, Axis::Y],
-        shuffle: [8, 9, 10, 11, 0, 1, 2, 3, 4, 5, 6, 7, 4, 5, 6, 7],
-    };
-    let z = AxisPermutation {
-        order: [Axis::X, Axis::Y, Axis::Z],
-        shuffle: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 8, 9, 10, 11],
-    };
-    [x, x, y, y, z, z, z, z]
-};
-
-impl RayShear {
-    #[inline(always)]
-    pub(super) fn new<S: Simd>(ray: &PaddedRay<S>) -> Self {
-        let lengths = ray.direction.abs();
-        let axes =
-            &AXIS_PERMUTATIONS[lengths.simd_eq(lengths.reduce_max()).to_bitmask() as usize % 8];
-        let direction = ray.direction.swizzle_dyn(axes.shuffle);
-        Self {
-            axes,
-            origin: *ray.origin.swizzle_dyn(axes.shuffle),
-            slope: *(direction / direction[2]),
-            // The first term covers the ray's rounding error. The second covers the error of a
-            // triangle's corners, whose coordinates are at most 2 in BVH space.
-            error_bound: ray.padding.reduce_sum() + 2.0 * RELATIVE_PADDING,
-        }
-    }
 }

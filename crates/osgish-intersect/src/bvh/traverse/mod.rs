@@ -3,7 +3,8 @@
 //! | module | traces | entry point |
 //! | --- | --- | --- |
 //! | [`single`] | one ray | [`Bvh::traverse`](super::Bvh::traverse) |
-//! | [`packet`] | 16 coherent rays | [`Bvh::traverse_packet`](super::Bvh::traverse_packet) |
+//! | [`unordered`] | one ray, for all its hits | [`Bvh::traverse_unordered`](super::Bvh::traverse_unordered) |
+//! | [`packet`] | 64 coherent rays | [`PacketTraversal`](super::PacketTraversal) |
 //! | [`interleaved`] | 64 unrelated rays | [`InterleavedTraversal`](super::InterleavedTraversal) |
 //! | [`shape`] | any other shape | [`Bvh::traverse_shape`](super::Bvh::traverse_shape) |
 
@@ -11,3 +12,40 @@ pub(super) mod interleaved;
 pub(super) mod packet;
 pub(super) mod shape;
 mod single;
+mod unordered;
+
+use fearless_simd::Simd;
+
+use super::{Bvh, TraversalRay};
+use crate::hit::collector::HitCollector;
+
+impl<'a, L> Bvh<'a, L> {
+    /// Traces one ray with the traversal that suits the hits that `collector` wants.
+    ///
+    /// `visit` intersects a leaf, and returns whether it may have lowered the collector's `t_max`.
+    #[inline(always)]
+    pub(crate) fn traverse_for<'c, S: Simd>(
+        &self,
+        simd: S,
+        ray: &TraversalRay,
+        collector: &mut HitCollector<'c>,
+        mut visit: impl FnMut(&'a L, &mut HitCollector<'c>) -> bool,
+    ) {
+        if collector.wants_all() {
+            self.traverse_unordered(
+                simd,
+                ray,
+                #[inline(always)]
+                |leaf| _ = visit(leaf, collector),
+            );
+        } else {
+            self.traverse(
+                simd,
+                ray,
+                collector.t_max,
+                #[inline(always)]
+                |leaf| visit(leaf, collector).then_some(collector.t_max),
+            );
+        }
+    }
+}

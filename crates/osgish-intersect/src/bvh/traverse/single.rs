@@ -44,7 +44,10 @@ impl<'a, L> Bvh<'a, L> {
                 if hit_mask != 0 {
                     let is_single_hit = hit_mask & (hit_mask - 1) == 0;
                     current = if is_single_hit {
-                        node.children[hit_mask.trailing_zeros() as usize % NODE_WIDTH]
+                        let child = node.children[hit_mask.trailing_zeros() as usize % NODE_WIDTH];
+                        // Some of the child's cache lines are read only after a test of the others.
+                        self.prefetch(child);
+                        child
                     } else {
                         self.push_all_but_nearest(
                             node,
