@@ -4,10 +4,13 @@
 //! The cull traversal has already chosen the levels of detail and rotated the billboards. The draws
 //! are copied into a flat scene, so that an ordinary [`Query`] hits exactly what the camera shows.
 
+use std::borrow::Cow;
+use std::iter::zip;
+
 use nalgebra::{Matrix4, Point2, Point3, Vector3};
 use osgish_core::internal::InverseAffine;
 use osgish_core::{Camera, Draw, Geometry, Lighting, Node, NodeMask, Scene, Transform};
-use osgish_intersect::{Hit, LineSegment, Query};
+use osgish_intersect::{Hit, HitLimit, LineSegment, Query};
 
 use super::camera_rays::CameraRays;
 use super::daylight::Daylight;
@@ -43,6 +46,28 @@ pub(super) struct Layer<'a> {
     daylight: &'a Daylight,
     /// A length that takes a ray out of the scene, whether it starts at the eye or on a surface.
     ray_length: f64,
+}
+
+/// The result of one primary ray.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    /// The colour of the hits, premultiplied by their opacity.
+    pub(super) color: Rgb,
+    /// The fraction of the background that shows through.
+    pub(super) transmittance: f64,
+    /// The depth, from 1 at the near plane to 0 at the far plane. It is 0 if at least half of the
+    /// background shows through.
+    pub(super) reversed_depth: f64,
+}
+
+/// A point on a surface that a primary ray sees, before it is lit.
+struct Fragment {
+    color: SurfaceColor,
+    normal: Vector3<f64>,
+    to_eye: Vector3<f64>,
+    is_lit: bool,
+    /// The ray to the sun, if the surface is lit and faces the sun.
+    shadow_ray: Option<LineSegment>,
 }
 
 impl<'a> Layer<'a> {
@@ -90,78 +115,95 @@ impl<'a> Layer<'a> {
         }
     }
 
-    /// Traces the ray through a window position, and returns its colour and its reversed depth,
-    /// which is 1 at the near plane and 0 at the far plane.
+    /// Traces the ray through each window position, and composites its hits from front to back.
     ///
-    /// The hits are composited front to back, over `background`. The depth is 0 if at least half of
-    /// the background shows through.
-    pub(super) fn sample(&self, position: Point2<f64>, background: Rgb) -> (Rgb, f64) {
-        let Some(ray) = self.camera_rays.through(position, self.ray_length) else {
-            return (background, 0.0);
-        };
+    /// The primary rays are cast as one batch and the shadow rays as another, so neighbouring
+    /// positions share ray packets.
+    pub(super) fn sample(&self, positions: &[Point2<f64>]) -> Vec<Sample> {
+        let (sample_indices, rays): (Vec<usize>, Vec<LineSegment>) = positions
+            .iter()
+            .enumerate()
+            .filter_map(|(index, &position)| {
+                Some((index, self.camera_rays.through(position, self.ray_length)?))
+            })
+            .unzip();
         let query = Query::new(&self.scene);
-        let to_eye = (ray.start - ray.end).normalize();
-        let is_culled = |hit: &Hit| self.surface(hit).is_culled(hit, to_eye);
-        let blocks_ray = |hit: &Hit| self.surface(hit).is_opaque() && !is_culled(hit);
-        let hits = hits_to_composite(query.nearest_hit(ray), blocks_ray, || query.all_hits(ray));
+        let nearest_hits = query.batch(&rays, HitLimit::Nearest);
 
-        let mut color = Rgb::zeros();
-        let mut transmittance = 1.0;
-        let mut depth_point = None;
-        for hit in hits.filter(|hit| !is_culled(hit)) {
-            let (hit_color, opacity) = self.shade(&hit, to_eye);
-            color += hit_color * (transmittance * opacity);
-            transmittance *= 1.0 - opacity;
-            if depth_point.is_none() && transmittance < DEPTH_TRANSMITTANCE_THRESHOLD {
-                depth_point = Some(hit.world_point());
-            }
-            if transmittance == 0.0 {
-                break;
+        // Find the surfaces that each ray sees.
+        let mut samples = vec![Sample::TRANSPARENT; positions.len()];
+        let mut fragments = Vec::with_capacity(rays.len());
+        for ((sample_index, ray), nearest) in zip(zip(sample_indices, rays), &nearest_hits) {
+            let to_eye = (ray.start - ray.end).normalize();
+            let is_culled = |hit: &Hit| self.surface(hit).is_culled(hit, to_eye);
+            let blocks_ray = |hit: &Hit| self.surface(hit).is_opaque() && !is_culled(hit);
+            let hits = hits_to_composite(&query, ray, nearest, blocks_ray);
+
+            let sample = &mut samples[sample_index];
+            for hit in hits.iter().filter(|hit| !is_culled(hit)) {
+                let fragment = self.fragment(hit, to_eye);
+                let opacity = fragment.color.opacity;
+                let in_front = sample.transmittance;
+                fragments.push((sample_index, in_front * opacity, fragment));
+                sample.transmittance *= 1.0 - opacity;
+                let threshold = DEPTH_TRANSMITTANCE_THRESHOLD;
+                if in_front >= threshold && sample.transmittance < threshold {
+                    let window_point = self.camera.project(hit.world_point());
+                    sample.reversed_depth = window_point.map_or(0.0, |point| 1.0 - point.z);
+                }
+                if sample.transmittance == 0.0 {
+                    break;
+                }
             }
         }
 
-        let reversed_depth = depth_point
-            .and_then(|point| self.camera.project(point))
-            .map_or(0.0, |window_point| 1.0 - window_point.z);
-        (color + background * transmittance, reversed_depth)
+        // Light those surfaces. Any hit would do for a shadow, but only nearest hits use packets.
+        let shadow_rays: Vec<LineSegment> = fragments
+            .iter()
+            .filter_map(|(_, _, fragment)| fragment.shadow_ray)
+            .collect();
+        let query = query.with_mask(!NO_SHADOW_MASK);
+        let blockers = query.batch(&shadow_rays, HitLimit::Nearest);
+        let mut blockers = blockers.iter();
+        for (sample_index, weight, fragment) in fragments {
+            let sun_visibility = fragment.shadow_ray.map_or(0.0, |ray| {
+                self.sun_visibility(&query, ray, blockers.next().unwrap_or_default())
+            });
+            samples[sample_index].color += fragment.shade(self.daylight, sun_visibility) * weight;
+        }
+        samples
     }
 
-    /// Returns the lit colour and the opacity of a hit.
-    fn shade(&self, hit: &Hit, to_eye: Vector3<f64>) -> (Rgb, f64) {
+    /// Evaluates the material at a hit.
+    fn fragment(&self, hit: &Hit, to_eye: Vector3<f64>) -> Fragment {
         let surface = self.surface(hit);
         let (normal, shadow_origin) = surface.normal_and_shadow_origin(hit, to_eye);
-        let SurfaceColor {
-            diffuse,
-            emissive,
-            opacity,
-        } = surface.color(hit, normal, to_eye);
-        if surface.material.lighting == Lighting::Unlit || opacity == 0.0 {
-            return ((diffuse + emissive).inf(&Rgb::repeat(1.0)), opacity);
-        }
-
+        let color = surface.color(hit, normal, to_eye);
+        let is_lit = surface.material.lighting != Lighting::Unlit && color.opacity != 0.0;
         let faces_sun = normal.dot(&self.daylight.to_sun) > 0.0;
-        let sun_visibility = if faces_sun {
-            self.sun_visibility(shadow_origin, normal)
-        } else {
-            0.0
-        };
-        let light = self.daylight.light(normal, to_eye, sun_visibility);
-        let lit = diffuse.component_mul(&light) + emissive;
-        (lit.inf(&Rgb::repeat(1.0)), opacity)
+        Fragment {
+            color,
+            normal,
+            to_eye,
+            is_lit,
+            shadow_ray: (is_lit && faces_sun).then(|| self.shadow_ray(shadow_origin, normal)),
+        }
     }
 
-    /// Casts a shadow ray, and returns the fraction of the sunlight that reaches a point.
-    fn sun_visibility(&self, point: Point3<f64>, normal: Vector3<f64>) -> f64 {
+    fn shadow_ray(&self, point: Point3<f64>, normal: Vector3<f64>) -> LineSegment {
         let bias = SHADOW_BIAS * (point - self.camera.eye()).norm()
             + SHADOW_ROUNDING_BIAS * point.coords.amax();
         let start = point + normal * bias;
-        let to_sun = self.daylight.to_sun;
-        let ray = LineSegment::new(start, start + to_sun * self.ray_length);
+        LineSegment::new(start, start + self.daylight.to_sun * self.ray_length)
+    }
 
-        let query = Query::new(&self.scene).with_mask(!NO_SHADOW_MASK);
+    /// Returns the fraction of the sunlight that passes along a shadow ray.
+    fn sun_visibility(&self, query: &Query<'_>, ray: LineSegment, nearest: &[Hit]) -> f64 {
+        let to_sun = self.daylight.to_sun;
         let is_opaque = |hit: &Hit| self.surface(hit).is_opaque();
-        hits_to_composite(query.any_hit(ray), is_opaque, || query.all_hits(ray))
-            .map(|hit| 1.0 - self.surface(&hit).color(&hit, -to_sun, -to_sun).opacity)
+        hits_to_composite(query, ray, nearest, is_opaque)
+            .iter()
+            .map(|hit| 1.0 - self.surface(hit).color(hit, -to_sun, -to_sun).opacity)
             .product()
     }
 
@@ -176,19 +218,38 @@ impl<'a> Layer<'a> {
     }
 }
 
-/// Returns the hits that can affect a ray's colour.
-///
-/// If `first_hit` blocks the ray, no other hit matters, and the slower `all_hits` is not called.
-fn hits_to_composite(
-    first_hit: Option<Hit>,
-    blocks_ray: impl Fn(&Hit) -> bool,
-    all_hits: impl Fn() -> Vec<Hit>,
-) -> impl Iterator<Item = Hit> {
-    let (single_hit, many_hits) = match first_hit {
-        Some(hit) if !blocks_ray(&hit) => (None, all_hits()),
-        blocking_hit => (blocking_hit, Vec::new()),
+impl Sample {
+    const TRANSPARENT: Self = Self {
+        color: Rgb::new(0.0, 0.0, 0.0),
+        transmittance: 1.0,
+        reversed_depth: 0.0,
     };
-    single_hit.into_iter().chain(many_hits)
+}
+
+impl Fragment {
+    /// Returns the lit colour, given the fraction of the sunlight that reaches the fragment.
+    fn shade(&self, daylight: &Daylight, sun_visibility: f64) -> Rgb {
+        let mut color = self.color.diffuse;
+        if self.is_lit {
+            color.component_mul_assign(&daylight.light(self.normal, self.to_eye, sun_visibility));
+        }
+        (color + self.color.emissive).inf(&Rgb::repeat(1.0))
+    }
+}
+
+/// Returns the hits that can affect a ray's colour. `nearest` holds its nearest hit, if it has one.
+///
+/// If that hit blocks the ray, no other hit matters, and the slower `all_hits` is not called.
+fn hits_to_composite<'h>(
+    query: &Query<'_>,
+    ray: LineSegment,
+    nearest: &'h [Hit],
+    blocks_ray: impl Fn(&Hit) -> bool,
+) -> Cow<'h, [Hit]> {
+    match nearest {
+        [hit] if !blocks_ray(hit) => query.all_hits(ray).into(),
+        _ => nearest.into(),
+    }
 }
 
 /// Returns a draw's geometry and world matrix, with the matrix baked into the vertices if it is

@@ -1,12 +1,13 @@
-//! The ray caster. This file runs the loop over the pixels, with adaptive supersampling.
+//! The ray caster. This file draws the sky, and then each layer over it.
 //!
-//! `camera_rays.rs` generates the ray for a sample, and `layer.rs` traces it. `surface.rs`
-//! evaluates the material at a hit, and `daylight.rs` lights it. Rays cannot hit lines and points,
-//! so `strokes.rs` rasterises them afterwards.
+//! `sampling.rs` chooses each pixel's samples, `camera_rays.rs` generates their rays, and
+//! `layer.rs` traces them. `surface.rs` evaluates the material at a hit, and `daylight.rs` lights
+//! it. Rays cannot hit lines and points, so `strokes.rs` rasterises them afterwards.
 
 mod camera_rays;
 mod daylight;
 mod layer;
+mod sampling;
 mod strokes;
 mod surface;
 mod textures;
@@ -19,25 +20,12 @@ use rayon::prelude::*;
 use camera_rays::CameraRays;
 use daylight::Daylight;
 use layer::Layer;
+use sampling::{SAMPLE_POSITIONS, TILE_HEIGHT, sample_band};
 pub(crate) use textures::TextureCache;
 
 use crate::draw_list::split_layers;
 use crate::image::Image;
 use crate::shading::{Rgb, SUN_DIRECTION};
-
-/// The sample positions within a pixel, as cells of a 16 by 16 grid.
-///
-/// This is an N-rooks pattern: no two samples share a row or a column. Sampling may stop after two
-/// or four samples, so the first two and the first four are each spread evenly over the pixel.
-#[rustfmt::skip]
-const SAMPLE_POSITIONS: [[u8; 2]; 16] = [
-    [6, 2], [10, 14], [14, 6], [2, 10],
-    [0, 5], [1, 15], [3, 1], [4, 7], [5, 12], [7, 9],
-    [8, 4], [9, 11], [11, 0], [12, 8], [13, 13], [15, 3],
-];
-/// The contrast at which a pixel goes on to take the maximum number of samples. Contrast is the
-/// largest difference between the pixel's first samples, in any colour channel.
-const CONTRAST_THRESHOLD: f64 = 0.06;
 
 /// The sun direction and the sample counts for one image.
 pub(crate) struct RenderSettings {
@@ -135,12 +123,12 @@ pub(crate) fn render(
     // either the main camera, or a camera node in the scene.
     for layer_draws in split_layers(draws) {
         let layer = Layer::new(layer_draws, &daylight, textures);
-        pixels
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(index, pixel)| {
-                *pixel = sample_pixel(*pixel, grid.corner(index), &layer, settings);
-            });
+        let band_len = TILE_HEIGHT * width as usize;
+        let bands = pixels.par_chunks_mut(band_len).enumerate();
+        bands.for_each(|(band_index, band)| {
+            let corner = |index| grid.corner(band_index * band_len + index);
+            sample_band(band, width as usize, corner, &layer, settings);
+        });
         strokes::rasterize(layer_draws, |position, color, opacity| {
             if let Some(index) = grid.index_at(position.xy()) {
                 blend_fragment(&mut pixels[index], position, color, opacity);
@@ -155,37 +143,6 @@ pub(crate) fn render(
     rgb_bytes.extend(pixels.iter().flat_map(|pixel| pixel.color));
     let buffer = RgbImage::from_vec(width, height, rgb_bytes).expect("every pixel has three bytes");
     Image { buffer, is_blank }
-}
-
-/// Samples a layer within one pixel, and returns the mean colour, composited over `background`.
-fn sample_pixel(
-    background: Pixel,
-    corner: Point2<f64>,
-    layer: &Layer<'_>,
-    settings: &RenderSettings,
-) -> Pixel {
-    let background = from_bytes(background.color);
-    let mut sum = Rgb::zeros();
-    let mut count = 0;
-    let mut reversed_depth = 1.0_f64;
-    let mut darkest = Rgb::repeat(f64::MAX);
-    let mut lightest = Rgb::zeros();
-    for &cell in &SAMPLE_POSITIONS[..settings.max_samples] {
-        let offset = Vector2::from(cell).cast::<f64>().add_scalar(0.5) / 16.0;
-        let (color, sample_depth) = layer.sample(corner + offset, background);
-        sum += color;
-        count += 1;
-        reversed_depth = reversed_depth.min(sample_depth);
-        darkest = darkest.inf(&color);
-        lightest = lightest.sup(&color);
-        if count == settings.min_samples && (lightest - darkest).max() < CONTRAST_THRESHOLD {
-            break;
-        }
-    }
-    Pixel {
-        color: to_bytes(sum / count as f64),
-        reversed_depth: reversed_depth as f32,
-    }
 }
 
 /// Blends a fragment of a line or a point into a pixel, if the fragment passes the depth test.
