@@ -6,13 +6,19 @@ use super::moved::sorted_set;
 use super::{Geometry, PrimitiveKind, Primitives};
 
 /// The adjacency from vertices to primitives. No edit changes it, so the edited copies of a
-/// geometry share it.
-#[derive(Debug)]
+/// geometry share it. Each part is built on first use.
+#[derive(Debug, Default)]
 pub(super) struct Adjacency {
-    /// Whether any index refers to each vertex. The list is empty if every vertex is used.
-    is_used: Vec<bool>,
-    /// The map for each [`PrimitiveKind`], which is built on first use.
+    used_vertices: OnceLock<UsedVertices>,
+    /// The map for each [`PrimitiveKind`].
     maps: [OnceLock<VertexMap>; 3],
+}
+
+/// The set of the vertices that some index refers to.
+#[derive(Debug)]
+pub(super) struct UsedVertices {
+    /// A flag for each vertex. The list is empty if every vertex is used.
+    is_used: Vec<bool>,
 }
 
 /// The primitives of one kind that use each vertex, as compressed sparse rows.
@@ -24,7 +30,18 @@ struct VertexMap {
 }
 
 impl Adjacency {
-    pub(super) fn new(primitives: &Primitives, vertex_count: usize) -> Self {
+    pub(super) fn used_vertices(
+        &self,
+        primitives: &Primitives,
+        vertex_count: usize,
+    ) -> &UsedVertices {
+        self.used_vertices
+            .get_or_init(|| UsedVertices::new(primitives, vertex_count))
+    }
+}
+
+impl UsedVertices {
+    fn new(primitives: &Primitives, vertex_count: usize) -> Self {
         let mut is_used = vec![false; vertex_count];
         primitives
             .indices()
@@ -32,18 +49,15 @@ impl Adjacency {
         if !is_used.contains(&false) {
             is_used = Vec::new();
         }
-        Self {
-            is_used,
-            maps: Default::default(),
-        }
+        Self { is_used }
     }
 
-    pub(super) fn uses_all_vertices(&self) -> bool {
+    pub(super) fn is_all(&self) -> bool {
         self.is_used.is_empty()
     }
 
     #[inline]
-    pub(super) fn uses(&self, vertex: u32) -> bool {
+    pub(super) fn contains(&self, vertex: u32) -> bool {
         self.is_used.get(vertex as usize) != Some(&false)
     }
 }

@@ -18,10 +18,11 @@ use crate::error::GeometryError;
 use crate::math::BoundingBox;
 
 /// The data that lets an edit cost only what it touches. A geometry gets it at its first edit.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct EditState {
     pub(super) adjacency: Arc<Adjacency>,
-    /// The AABBs of the used vertices. The first edit that moves only some vertices builds this.
+    /// The AABBs of the used vertices. They are built when a move of only some vertices first
+    /// reaches a face of the geometry's AABB.
     vertex_tree: Option<BoxTree>,
     /// The vertices that have moved since [`Geometry::recompute_normals`] made the normals.
     pub(super) moved_since_normals: MovedVertices,
@@ -53,7 +54,8 @@ impl Geometry {
         let mesh = Arc::make_mut(&mut self.0);
         mesh.log_vertices(None);
         mesh.vertices = vertices;
-        mesh.update_after(&MovedVertices::All);
+        mesh.update_bounding_box(&MovedVertices::All);
+        mesh.note_moves(&MovedVertices::All);
         Ok(())
     }
 
@@ -61,8 +63,9 @@ impl Geometry {
     /// its last position counts.
     ///
     /// The edit and the next query take time in proportion to the number of moved vertices. They
-    /// cost the whole mesh only at the first edit, when the geometry has a clone, when a position
-    /// first needs `f64`, or when the mesh outgrows its BVH.
+    /// cost the whole mesh only when the geometry has a clone, when a position first needs `f64`,
+    /// or when the mesh outgrows its BVH. The first edit that changes the AABB also does, and so
+    /// does the first that finds or makes a degenerate triangle or a stray vertex.
     ///
     /// ```
     /// # use osgish_core::HeightField;
@@ -105,53 +108,72 @@ impl Geometry {
 
         let mesh = Arc::make_mut(&mut self.0);
         mesh.log_vertices(Some(&indices));
+        let old_position = |&index: &u32| mesh.vertices.get(index as usize);
+        let old_positions: Vec<Point3<f64>> = indices.iter().map(old_position).collect();
         mesh.vertices.set(&indices, &positions);
-        mesh.update_after(&MovedVertices::Few(indices));
+
+        // A tree that exists must see every move.
+        let has_tree = mesh.edits.get_or_insert_default().vertex_tree.is_some();
+        let is_box_outdated = has_tree || !mesh.keeps_bounding_box(&old_positions, &positions);
+        let moved = MovedVertices::Few {
+            indices,
+            old_positions,
+        };
+        if is_box_outdated {
+            mesh.update_bounding_box(&moved);
+        }
+        mesh.note_moves(&moved);
         Ok(())
     }
 }
 
 impl Mesh {
-    /// Updates the AABB after some vertices have moved, and marks the derived data as outdated.
-    fn update_after(&mut self, moved: &MovedVertices) {
+    /// Returns whether some moves certainly leave the AABB as it is. They do if no coordinate
+    /// leaves the AABB, or leaves a face that it may have been alone on.
+    fn keeps_bounding_box(&self, from: &[Point3<f64>], to: &[Point3<f64>]) -> bool {
+        self.bounding_box.is_some_and(|BoundingBox { min, max }| {
+            let is_inside = |x: f64, axis: usize| min[axis] < x && x < max[axis];
+            from.iter().zip(to).all(|(old, new)| {
+                (0..3).all(|axis| {
+                    old[axis].to_bits() == new[axis].to_bits()
+                        || (is_inside(old[axis], axis) && is_inside(new[axis], axis))
+                })
+            })
+        })
+    }
+
+    /// Recomputes the AABB after some vertices have moved.
+    fn update_bounding_box(&mut self, moved: &MovedVertices) {
         let vertices = &self.vertices;
         let count = vertices.len();
-        let edits = self
-            .edits
-            .get_or_insert_with(|| EditState::new(Adjacency::new(&self.primitives, count)));
+        let edits = self.edits.get_or_insert_default();
+        let used = edits.adjacency.used_vertices(&self.primitives, count);
 
         let vertex_box = |index: u32| {
             let position = vertices.get(index as usize);
-            BoundingBox::around([position]).filter(|_| edits.adjacency.uses(index))
+            BoundingBox::around([position]).filter(|_| used.contains(index))
         };
         match (moved, &mut edits.vertex_tree) {
-            (MovedVertices::Few(indices), Some(tree)) => tree.update(indices, vertex_box),
-            (MovedVertices::Few(_), tree) => *tree = Some(BoxTree::build(count, vertex_box)),
+            (MovedVertices::Few { indices, .. }, Some(tree)) => tree.update(indices, vertex_box),
+            (MovedVertices::Few { .. }, tree) => *tree = Some(BoxTree::build(count, vertex_box)),
             (MovedVertices::All, tree) => *tree = None,
         }
         self.bounding_box = match &edits.vertex_tree {
             Some(tree) => tree.bounds(),
-            None if edits.adjacency.uses_all_vertices() => vertices.bounding_box(),
+            None if used.is_all() => vertices.bounding_box(),
             None => BoundingBox::union_of((0..count).map(|index| vertex_box(index as u32))),
         };
+    }
 
+    /// Marks the data that is derived from the vertices as outdated.
+    fn note_moves(&mut self, moved: &MovedVertices) {
+        let count = self.vertices.len();
+        let edits = self.edits.get_or_insert_default();
         self.inlier_box.take();
         self.cache.0.note(moved, count);
         self.grid_cache.0.note(moved, count);
         edits.region_tree.note(moved, count);
         edits.inlier_trees.note(moved, count);
         edits.moved_since_normals.add(moved, count);
-    }
-}
-
-impl EditState {
-    pub(super) fn new(adjacency: Adjacency) -> Box<Self> {
-        Box::new(Self {
-            adjacency: Arc::new(adjacency),
-            vertex_tree: None,
-            moved_since_normals: MovedVertices::All,
-            region_tree: Derived::default(),
-            inlier_trees: Derived::default(),
-        })
     }
 }

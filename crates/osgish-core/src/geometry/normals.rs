@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::Vector3;
 
-use super::adjacency::Adjacency;
 use super::attributes::Attribute;
-use super::edit::EditState;
 use super::moved::{MovedVertices, sorted_set};
 use super::{Geometry, PrimitiveKind};
 use crate::error::GeometryError;
@@ -51,8 +49,8 @@ impl Geometry {
             .as_ref()
             .map(|edits| &edits.moved_since_normals);
         match moved {
-            Some(MovedVertices::Few(indices)) if indices.is_empty() => return,
-            Some(MovedVertices::Few(indices)) => {
+            Some(MovedVertices::Few { indices, .. }) if indices.is_empty() => return,
+            Some(MovedVertices::Few { indices, .. }) => {
                 let changes = self.normals_around(indices);
                 Arc::make_mut(&mut self.0).attributes.normals.set(changes);
             }
@@ -63,9 +61,7 @@ impl Geometry {
         }
 
         let mesh = Arc::make_mut(&mut self.0);
-        let edits = mesh.edits.get_or_insert_with(|| {
-            EditState::new(Adjacency::new(&mesh.primitives, mesh.vertices.len()))
-        });
+        let edits = mesh.edits.get_or_insert_default();
         edits.moved_since_normals = MovedVertices::NONE;
     }
 

@@ -142,12 +142,13 @@ impl RegionTree {
         adjacency: &Adjacency,
         region: BoundingBox,
     ) -> Self {
+        let used = adjacency.used_vertices(&geometry.0.primitives, geometry.vertices().len());
         let vertex_box = |index: u32| {
-            let vertex = geometry.vertex(index).filter(|_| adjacency.uses(index));
+            let vertex = geometry.vertex(index).filter(|_| used.contains(index));
             BoundingBox::around(vertex.filter(|&vertex| region.contains(vertex)))
         };
         match stale {
-            Some((mut tree, MovedVertices::Few(indices))) if tree.region == region => {
+            Some((mut tree, MovedVertices::Few { indices, .. })) if tree.region == region => {
                 tree.vertices.update(&indices, vertex_box);
                 tree
             }
@@ -169,14 +170,22 @@ impl InlierTrees {
     ) -> Self {
         let triangle_box = |triangle| geometry.wide_triangle_box(triangle, &cluster);
         let (stale_vertices, wide_triangles) = match stale {
-            Some((mut trees, MovedVertices::Few(indices)))
-                if trees.cluster.center == cluster.center
-                    && trees.cluster.radius == cluster.radius =>
+            Some((
+                mut trees,
+                MovedVertices::Few {
+                    indices,
+                    old_positions,
+                },
+            )) if trees.cluster.center == cluster.center
+                && trees.cluster.radius == cluster.radius =>
             {
                 let triangles = geometry.primitives_using(PrimitiveKind::Triangle, &indices);
                 trees.wide_triangles.update(&triangles, triangle_box);
-                let stale_vertices = (trees.near_vertices, MovedVertices::Few(indices));
-                (Some(stale_vertices), trees.wide_triangles)
+                let moved = MovedVertices::Few {
+                    indices,
+                    old_positions,
+                };
+                (Some((trees.near_vertices, moved)), trees.wide_triangles)
             }
             _ => (
                 None,

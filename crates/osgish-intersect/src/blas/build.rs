@@ -40,14 +40,17 @@ impl Blas {
                     .map_or(items.len(), |&start| start as usize)
             };
             let mut leaves = AlignedBuffer::zeroed(leaf_starts.len());
-            pool.map(task_chunks(&mut leaves), |(first, chunk)| {
+            let lane_counts = pool.map(task_chunks(&mut leaves), |(first, chunk)| {
+                let mut lane_count = 0;
                 for (index, leaf) in (first..).zip(chunk) {
                     let leaf_items = &items[leaf_start(index)..leaf_start(index + 1)];
                     let pairs = leaf_items
                         .iter()
                         .map(|item| TrianglePair::from_bits(item.id()));
                     *leaf = TriangleLeaf::new(geometry, &space, pairs);
+                    lane_count += leaf.used_lanes().count();
                 }
+                lane_count
             });
 
             Self {
@@ -55,6 +58,7 @@ impl Blas {
                 space,
                 triangles: RefittableBvh::new(root, nodes, leaves),
                 has_exact_vertices,
+                has_every_triangle: lane_counts.iter().sum::<usize>() == geometry.triangle_count(),
                 outliers: OutlierBvh::build(&outliers, pool),
                 inliers,
                 line_point_bvhs: Box::default(),

@@ -86,8 +86,8 @@ impl LinePointBvh {
                 .then(|| space.to_aabb32(&bounds))
         };
         let leaf_aabb = |primitive| inlier_aabb(primitive).unwrap_or(Aabb32::EMPTY);
-        let primitives = if let MovedVertices::Few(vertices) = moved {
-            let primitives = geometry.primitives_using(kind, vertices);
+        let primitives = if let MovedVertices::Few { indices, .. } = moved {
+            let primitives = geometry.primitives_using(kind, indices);
             for &primitive in &primitives {
                 let leaf = self.leaf_of[primitive as usize];
                 if leaf != NO_LEAF {

@@ -65,6 +65,8 @@ pub(crate) struct Blas {
     /// Whether the `f32` corners in the leaves convert back to the exact vertices. If they do, the
     /// `f64` triangle test need not load the geometry's vertices from memory.
     has_exact_vertices: bool,
+    /// Whether the build put each of the geometry's triangles, whole, into one leaf.
+    has_every_triangle: bool,
     /// The outlier triangles, identified by primitive index.
     outliers: OutlierBvh,
     /// A second tree over the inliers, if many are slivers. Segments use it in place of `triangles`.

@@ -1,13 +1,15 @@
 //! Brings a BLAS up to date after its geometry's vertices have moved.
 //!
 //! If only a few vertices have moved, the refit visits only their triangles' leaves and the
-//! ancestors of those leaves. Otherwise [`sweep`] rewrites every leaf. Either way, the BLAS then
+//! ancestors of those leaves. It finds the leaves by a [`search`] if it can, and otherwise through
+//! maps. If many vertices have moved, [`sweep`] rewrites every leaf. Either way, the BLAS then
 //! holds the same inliers and [outliers](super::inliers) as a new BLAS would, and only the shape of
 //! the tree differs.
 //!
 //! A triangle that becomes degenerate or an outlier keeps its lane in its leaf, and the lane is
 //! disabled. A triangle that needs a lane and has none gets a new leaf.
 
+mod search;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -27,7 +29,7 @@ use sweep::Sweep;
 /// The entry in a map from primitives to leaves, for a primitive that is in no leaf.
 pub(super) const NO_LEAF: u32 = u32::MAX;
 
-/// The maps that a BLAS gets at its first refit.
+/// The maps that a BLAS gets at the first refit that a search cannot do.
 #[derive(Clone, Debug)]
 pub(super) struct RefitMaps {
     /// The index of each triangle's leaf.
@@ -39,34 +41,40 @@ pub(super) struct RefitMaps {
 impl Blas {
     /// Refits the BLAS. Returns `None` if it must be rebuilt instead, and is unusable until then.
     pub(super) fn refit(&mut self, geometry: &Geometry, moved: &MovedVertices) -> Option<()> {
-        let mut maps = self
-            .refit_maps
-            .take()
-            .unwrap_or_else(|| self.find_maps(geometry));
         let old_space = self.space.clone();
-        self.triangles.begin_refit(&old_space);
         let cluster = geometry.cluster();
         let inliers = Inliers::find(geometry, cluster.as_ref());
         let old_inliers = std::mem::replace(&mut self.inliers, inliers);
 
         // Refit the triangles.
-        let (moved, unsettled) = match moved {
-            MovedVertices::Few(vertices) if self.can_refit_locally(&old_inliers) => {
-                let mut triangles = geometry.primitives_using(PrimitiveKind::Triangle, vertices);
-                triangles.extend(self.triangles_near_limits(&old_inliers));
-                (moved, triangles)
+        let moved = match moved {
+            MovedVertices::Few {
+                indices,
+                old_positions,
+            } if self.can_refit_locally(&old_inliers) => {
+                let mut triangles = self.triangles_near_limits(&old_inliers);
+                if self
+                    .refit_by_search(geometry, old_positions, &triangles)
+                    .is_none()
+                {
+                    let maps = self.take_maps(geometry);
+                    triangles.extend(geometry.primitives_using(PrimitiveKind::Triangle, indices));
+                    let triangles = sorted_set(triangles);
+                    self.settle(geometry, &triangles, maps)?;
+                    self.refit_slivers(geometry, moved, &triangles);
+                }
+                moved
             }
             _ => {
+                let mut maps = self.take_maps(geometry);
                 self.space = fit_space(self.inliers.aabb, cluster.as_ref());
                 let mut triangles = self.sweep(geometry, &mut maps);
                 triangles.extend(self.outliers.ids());
-                (&MovedVertices::All, triangles)
+                self.settle(geometry, &sorted_set(triangles), maps)?;
+                self.refit_slivers(geometry, &MovedVertices::All, &[]);
+                &MovedVertices::All
             }
         };
-        let unsettled = sorted_set(unsettled);
-        self.settle(geometry, &unsettled, &mut maps)?;
-        self.refit_slivers(geometry, moved, &unsettled);
-        self.refit_maps = Some(maps);
 
         // Refit the lines and points. A BVH that is dropped here is rebuilt on its next use.
         for cell in self.line_point_bvhs.iter_mut() {
@@ -78,7 +86,12 @@ impl Blas {
         (!self.triangles.has_decayed(&self.space)).then_some(())
     }
 
-    fn find_maps(&self, geometry: &Geometry) -> Box<RefitMaps> {
+    /// Takes the maps out of the BLAS, or builds them if there are none yet.
+    fn take_maps(&mut self, geometry: &Geometry) -> Box<RefitMaps> {
+        if let Some(maps) = self.refit_maps.take() {
+            return maps;
+        }
+        self.triangles.begin_refit(&self.space);
         let mut leaf_of = vec![NO_LEAF; geometry.triangle_count()];
         for (index, leaf) in (0..).zip(self.triangles.leaves()) {
             for triangle in leaf.triangles() {
@@ -127,11 +140,12 @@ impl Blas {
     }
 
     /// Puts each of the triangles where it now belongs: in a leaf, among the outliers, or nowhere.
+    /// Then returns the maps to the BLAS.
     fn settle(
         &mut self,
         geometry: &Geometry,
         triangles: &[u32],
-        maps: &mut RefitMaps,
+        mut maps: Box<RefitMaps>,
     ) -> Option<()> {
         let leaf_of = |&triangle: &u32| maps.leaf_of[triangle as usize];
         let leaves = sorted_set(
@@ -172,6 +186,7 @@ impl Blas {
             maps.sweep = None;
         }
         self.triangles.insert(new_leaves)?;
+        self.refit_maps = Some(maps);
 
         self.outliers.update(triangles.iter().map(|&triangle| {
             let corners = geometry.corners_with_area(triangle);

@@ -116,7 +116,7 @@ fn geometry_mut(scene: &mut Scene) -> &mut Geometry {
 }
 
 fn is_refitted(geometry: &Geometry) -> bool {
-    Blas::get_or_build(geometry).refit_maps.is_some()
+    Blas::get_or_build(geometry).triangles.is_refitted()
 }
 
 /// Returns the triangles in enabled lanes, and the outlier triangles.
@@ -200,6 +200,60 @@ fn an_edited_geometry_answers_exactly_as_a_new_geometry_does() {
     }
     assert!(hit_count > 30_000, "only {hit_count} hits were compared");
     assert!(refit_count > 600, "only {refit_count} BLASes were refitted");
+}
+
+#[test]
+fn a_search_refits_a_sound_mesh_and_hands_over_to_the_maps_when_it_must() {
+    let mut search_count = 0;
+    let mut handover_count = 0;
+    for seed in 0..60 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut mesh = rough_ground(rng, SIDE);
+        if seed % 3 == 0 {
+            // The triangles share no vertices, so that a move can tear a pair.
+            let corners =
+                (0..mesh.triangle_count() as u32).flat_map(|index| mesh.corners_of(index));
+            let builder = Geometry::builder(corners);
+            let indices = 0..3 * mesh.triangle_count() as u32;
+            mesh = builder
+                .with_primitives(PrimitiveMode::Triangles, indices)
+                .build()
+                .unwrap();
+        }
+        let rest: Vec<Point3<f64>> = mesh.vertices().collect();
+        let mut scene = Scene::with_root(mesh);
+        Query::new(&scene).prepare();
+        for step in 0..8 {
+            println!("seed {seed}, step {step}");
+            let geometry = geometry_mut(&mut scene);
+            // The same vertices move several times between two queries.
+            let center = rest[rng.usize(..rest.len())];
+            for _ in 0..rng.u8(1..4) {
+                let shift = random_vector(rng) * 0.3;
+                let near = (0..)
+                    .zip(&rest)
+                    .filter(|(_, vertex)| (*vertex - center).norm() < 1.5);
+                let moves = near.map(|(index, _)| (index, geometry.vertex(index).unwrap() + shift));
+                geometry.move_vertices(moves.collect::<Vec<_>>()).unwrap();
+            }
+            if step >= 4 {
+                edit(geometry, &rest, rng);
+            }
+            compare_with_new_geometry(&scene, rng);
+
+            let geometry = geometry_of(&scene);
+            if Blas::get_or_build(geometry).refit_maps.is_some() {
+                handover_count += 1;
+                break;
+            }
+            search_count += usize::from(is_refitted(geometry));
+        }
+    }
+    assert!(search_count > 200, "only {search_count} searches succeeded");
+    assert!(
+        handover_count > 40,
+        "only {handover_count} searches gave up"
+    );
 }
 
 #[test]

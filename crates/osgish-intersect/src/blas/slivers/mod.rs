@@ -208,7 +208,7 @@ impl Blas {
         moved: &MovedVertices,
         triangles: &[u32],
     ) {
-        if let (Some(slivers), MovedVertices::Few(_)) = (self.slivers.take(), moved) {
+        if let (Some(slivers), MovedVertices::Few { .. }) = (self.slivers.take(), moved) {
             self.slivers = slivers.refitted(self, geometry, triangles);
         }
     }

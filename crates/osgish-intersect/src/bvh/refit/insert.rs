@@ -74,7 +74,7 @@ impl<L: Pod> RefittableBvh<L> {
         let state = self.state.as_mut().expect(BEGIN_INVARIANT);
         let index = state.node_places.len();
         state.node_places.push(None);
-        state.cost += area(&bounds);
+        self.decay.cost += area(&bounds);
         reserve(&mut self.nodes, index + 1);
         self.nodes[index] = Bvh8Node::empty();
         self.nodes[index].set_child_aabb(0, bounds);

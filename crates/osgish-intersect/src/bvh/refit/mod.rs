@@ -1,10 +1,11 @@
 //! [`RefittableBvh`], a BVH that keeps its topology when its items move.
 //!
 //! A *refit* recomputes AABBs from the leaves upwards. It is far quicker than a build, but the tree
-//! *decays* when items that share a node drift apart. Decay is measured by the surface area
-//! heuristic (SAH): the *cost* of the tree is the total area of its AABBs.
+//! [decays](decay) when items that share a node drift apart.
 
+mod decay;
 mod insert;
+mod search;
 
 use std::num::NonZeroU8;
 
@@ -12,18 +13,7 @@ use bytemuck::Pod;
 
 use super::{Aabb32, Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::buffer::AlignedBuffer;
-use crate::simd::fast_max;
-
-/// The factor by which the cost may grow, relative to the root's area, before the tree has decayed.
-const MAX_COST_GROWTH: f64 = 2.0;
-
-/// The allowed cost grows with the root's area, but by at most this factor. Otherwise one item that
-/// flies far away would raise the limit enough to hide any decay.
-const MAX_ROOT_GROWTH: f64 = 8.0;
-
-/// A tree does not count as decayed until one leaf in this many has been refitted. So edits of a
-/// few leaves cannot cause one rebuild after another.
-const MAX_LEAVES_PER_REFIT: usize = 128;
+use decay::{Decay, area, cost_of};
 
 const BEGIN_INVARIANT: &str = "`begin_refit` is called before any edit";
 
@@ -34,7 +24,8 @@ pub(crate) struct RefittableBvh<L> {
     /// After an insertion, the nodes and the leaves are followed by spare room.
     nodes: AlignedBuffer<Bvh8Node>,
     leaves: AlignedBuffer<L>,
-    /// This is `None` until the first refit, so a static BVH pays nothing for it.
+    decay: Decay,
+    /// This is `None` until [`begin_refit`](Self::begin_refit), so a static BVH pays nothing for it.
     state: Option<Box<RefitState>>,
 }
 
@@ -43,14 +34,7 @@ struct RefitState {
     /// The place of each node and of each leaf in its parent. The root has none.
     node_places: Vec<Option<Place>>,
     leaf_places: Vec<Option<Place>>,
-    /// The current cost, in BVH space.
-    cost: f64,
-    /// The cost and the root's area just after the build, in source space.
-    built_cost: f64,
-    built_root_area: f64,
     built_leaf_count: usize,
-    /// The number of leaf refits since the build.
-    refit_count: usize,
 }
 
 /// One lane of one node.
@@ -69,6 +53,7 @@ impl<L: Pod> RefittableBvh<L> {
     ) -> Self {
         Self {
             root,
+            decay: Decay::new(&nodes),
             nodes,
             leaves,
             state: None,
@@ -101,21 +86,17 @@ impl<L: Pod> RefittableBvh<L> {
         size_of_val(&*self.nodes) + size_of_val(&*self.leaves)
     }
 
-    /// Prepares for edits. The first call links each child to its parent, and measures the tree's
-    /// cost. `space` is the space that the AABBs are in.
+    /// Prepares for edits. The first call links each child to its parent. `space` is the space
+    /// that the AABBs are in.
     pub(crate) fn begin_refit(&mut self, space: &BvhSpace) {
         if self.state.is_some() {
             return;
         }
-        let cost = self.nodes.iter().map(cost_of).sum();
+        self.note_built_state(space);
         let mut state = RefitState {
             node_places: vec![None; self.nodes.len()],
             leaf_places: vec![None; self.leaves.len()],
-            cost,
-            built_cost: space.to_source_area(cost),
-            built_root_area: space.to_source_area(self.root_area()),
             built_leaf_count: self.leaves.len(),
-            refit_count: 0,
         };
         for (index, node) in self.nodes.iter().enumerate() {
             for lane in node.used_lanes() {
@@ -129,7 +110,7 @@ impl<L: Pod> RefittableBvh<L> {
     /// each leaf with its index, and returns the leaf's new AABB.
     #[inline(always)]
     pub(crate) fn refit_all(&mut self, mut update: impl FnMut(usize, &mut L) -> Aabb32) {
-        let state = self.state.as_mut().expect(BEGIN_INVARIANT);
+        let state = self.state.as_ref().expect(BEGIN_INVARIANT);
         let nodes = &mut *self.nodes;
         for (index, (leaf, place)) in self.leaves.iter_mut().zip(&state.leaf_places).enumerate() {
             let bounds = update(index, leaf);
@@ -138,10 +119,10 @@ impl<L: Pod> RefittableBvh<L> {
             }
         }
 
-        state.cost = 0.0;
-        state.refit_count += state.leaf_places.len();
+        self.decay.cost = 0.0;
+        self.decay.refit_count += state.leaf_places.len();
         for (index, place) in state.node_places.iter().enumerate().rev() {
-            state.cost += cost_of(&nodes[index]);
+            self.decay.cost += cost_of(&nodes[index]);
             if let Some(place) = place {
                 let bounds = nodes[index].aabb();
                 nodes[place.node as usize].set_child_aabb(place.lane(), bounds);
@@ -152,8 +133,8 @@ impl<L: Pod> RefittableBvh<L> {
     /// Replaces one leaf, and refits its ancestors.
     pub(crate) fn refit_leaf(&mut self, index: usize, leaf: L, mut bounds: Aabb32) {
         self.leaves[index] = leaf;
-        let state = self.state.as_mut().expect(BEGIN_INVARIANT);
-        state.refit_count += 1;
+        let state = self.state.as_ref().expect(BEGIN_INVARIANT);
+        self.decay.refit_count += 1;
         let mut next = state.leaf_places[index];
         while let Some(place) = next {
             let node = &mut self.nodes[place.node as usize];
@@ -161,21 +142,11 @@ impl<L: Pod> RefittableBvh<L> {
             if old_bounds.contains(&bounds) && bounds.contains(&old_bounds) {
                 return;
             }
-            state.cost += area(&bounds) - area(&old_bounds);
+            self.decay.cost += area(&bounds) - area(&old_bounds);
             node.set_child_aabb(place.lane(), bounds);
             bounds = node.aabb();
             next = state.node_places[place.node as usize];
         }
-    }
-
-    /// Returns whether the tree has become so slow that it should be rebuilt. `space` is the space
-    /// that the AABBs are in now.
-    pub(crate) fn has_decayed(&self, space: &BvhSpace) -> bool {
-        let state = self.state.as_ref().expect(BEGIN_INVARIANT);
-        let root_growth = space.to_source_area(self.root_area()) / state.built_root_area;
-        let max_cost = MAX_COST_GROWTH * state.built_cost * root_growth.min(MAX_ROOT_GROWTH);
-        space.to_source_area(state.cost) > max_cost
-            && state.refit_count >= state.built_leaf_count / MAX_LEAVES_PER_REFIT
     }
 
     /// Returns the leaves whose AABBs may overlap `region`.
@@ -193,10 +164,6 @@ impl<L: Pod> RefittableBvh<L> {
         }
         leaves
     }
-
-    fn root_area(&self) -> f64 {
-        self.nodes.first().map_or(0.0, |root| area(&root.aabb()))
-    }
 }
 
 impl<L: Pod> Clone for RefittableBvh<L> {
@@ -205,6 +172,7 @@ impl<L: Pod> Clone for RefittableBvh<L> {
             root: self.root,
             nodes: padded_copy(&self.nodes, self.nodes.len()),
             leaves: padded_copy(&self.leaves, self.leaves.len()),
+            decay: self.decay.clone(),
             state: self.state.clone(),
         }
     }
@@ -232,21 +200,6 @@ impl Place {
     fn lane(self) -> usize {
         usize::from(self.lane_plus_one.get() - 1) % NODE_WIDTH
     }
-}
-
-/// Returns the total area of a node's children.
-#[inline(always)]
-fn cost_of(node: &Bvh8Node) -> f64 {
-    (0..NODE_WIDTH)
-        .map(|lane| area(&node.child_aabb(lane)))
-        .sum()
-}
-
-/// Returns half the surface area of an AABB, or zero if the AABB is empty.
-#[inline(always)]
-fn area(bounds: &Aabb32) -> f64 {
-    let extent = |axis| fast_max(bounds.extent(axis), 0.0);
-    f64::from(extent(0) * (extent(1) + extent(2)) + extent(1) * extent(2))
 }
 
 /// Returns a buffer of `len` items that starts with a copy of `items`.

@@ -26,14 +26,14 @@ impl Heights {
     }
 
     fn update(&mut self, geometry: &Geometry, moved: MovedVertices) {
-        let MovedVertices::Few(vertices) = moved else {
+        let MovedVertices::Few { indices, .. } = moved else {
             self.read_vertices(geometry, 0..self.values.len() as u32);
             self.mipmap.take();
             return;
         };
-        self.read_vertices(geometry, vertices.iter().copied());
+        self.read_vertices(geometry, indices.iter().copied());
         if let Some(mut mipmap) = self.mipmap.take() {
-            mipmap.update(self, &sorted_set(vertices));
+            mipmap.update(self, &sorted_set(indices));
             self.mipmap = mipmap.into();
         }
     }
