@@ -7,6 +7,8 @@ pub use crate::math::{
     Cluster, InverseAffine, Sample, cross_magnitudes, direction, linear_part, median,
     precise_cross, precise_normal, transform_point,
 };
-pub use crate::scene::{Checkpoint, Edit, Link, Links, MovingTriangle, SceneCache, with_ancestors};
+pub use crate::scene::{
+    Checkpoint, Edit, Journal, Link, Links, MovingTriangle, SceneCache, with_ancestors,
+};
 pub use crate::toolkit::{FnVisitor, TreeLine, escape_control, top_coordinate_systems, write_tree};
 pub use crate::visit::{PathKey, resume_walk};

@@ -76,6 +76,25 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
 /// Prefetches a BVH node or a triangle leaf on x86-64. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {
+    for line in 0..PREFETCH_LINES {
+        prefetch_line(address.wrapping_add(line * CACHE_LINE_BYTES));
+    }
+}
+
+/// Prefetches every cache line of a value.
+#[inline(always)]
+pub(crate) fn prefetch_value<T>(value: &T) {
+    let address = std::ptr::from_ref(value).cast::<u8>();
+    for line in 0..size_of::<T>().div_ceil(CACHE_LINE_BYTES) {
+        prefetch_line(address.wrapping_add(line * CACHE_LINE_BYTES));
+    }
+    if align_of::<T>() < size_of::<T>().min(CACHE_LINE_BYTES) {
+        prefetch_line(address.wrapping_add(size_of::<T>() - 1));
+    }
+}
+
+#[inline(always)]
+fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
@@ -85,12 +104,10 @@ pub(crate) fn prefetch(address: *const u8) {
                 _mm_prefetch::<_MM_HINT_T0>(address.cast());
             }
         );
-        for line in 0..PREFETCH_LINES {
-            fetch(sse2, address.wrapping_add(line * CACHE_LINE_BYTES));
-        }
+        fetch(sse2, address);
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (address, CACHE_LINE_BYTES, PREFETCH_LINES);
+    let _ = address;
 }
 
 /// Returns the portable fallback, followed by the instruction sets that this processor supports.

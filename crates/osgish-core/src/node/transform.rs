@@ -4,7 +4,7 @@ use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
 use super::sphere::group_sphere;
 use super::{Aabbs, Auto, Dof, NodeBehavior, SceneNode};
-use crate::math::{BoundingSphere, mul_matrix, snap_to_affine};
+use crate::math::{BoundingSphere, is_exactly_affine, mul_matrix, snap_to_affine};
 
 /// A group that transforms its children by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
@@ -112,7 +112,16 @@ impl Transform {
     #[doc(alias = "setMatrix")]
     #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
-        self.matrix = snap_to_affine(matrix);
+        // Storing the matrix first keeps it from being held in registers across the rare cases.
+        self.matrix = matrix;
+        if self.source.is_some() || !is_exactly_affine(&self.matrix) {
+            self.snap_and_drop_source();
+        }
+    }
+
+    #[cold]
+    fn snap_and_drop_source(&mut self) {
+        self.matrix = snap_to_affine(self.matrix);
         self.source = None;
     }
 
@@ -140,6 +149,7 @@ impl Transform {
     }
 
     /// Returns the settings for following the camera, or `None` if this is not an auto transform.
+    #[inline]
     pub fn auto(&self) -> Option<&Auto> {
         match self.source.as_deref()? {
             MatrixSource::Parts(_, auto) => auto.as_ref(),
@@ -148,6 +158,7 @@ impl Transform {
     }
 
     /// Returns the joint's settings, or `None` if the transform is not a joint.
+    #[inline]
     pub fn dof(&self) -> Option<&Dof> {
         match self.source.as_deref()? {
             MatrixSource::Dof(dof) => Some(dof),

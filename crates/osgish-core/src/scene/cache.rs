@@ -4,9 +4,9 @@
 //! cache stores it as a trait object. An edit reaches the TLAS in three steps:
 //!
 //! 1. The editing method, in `edit.rs` or `node_mut.rs`, passes an [`Edit`] to
-//!    [`Scene::record_edit`].
-//! 2. [`SceneCache::record_edit`] moves the TLAS from `current` to `outdated`, and appends the
-//!    edit to the journal.
+//!    [`Scene::record_edit`], or a moved node to [`Scene::record_move`].
+//! 2. [`SceneCache::open_journal`] moves the TLAS from `current` to `outdated`, and the edit is
+//!    appended to the [`Journal`].
 //! 3. The next query calls [`SceneCache::get_or_update`], which finds `current` empty. It passes
 //!    the outdated TLAS and the journal to the query's `patch` closure (`Tlas::apply_edits`), and
 //!    moves the result back to `current`.
@@ -26,7 +26,7 @@ use crate::node::NodeKind;
 
 type Value = Box<dyn AnyCached>;
 
-/// The journal can hold this many edits, plus two for each node in the scene.
+/// The journal is full when it holds this many edits, plus two for each node in the scene.
 const MIN_JOURNAL_EDITS: usize = 64;
 
 const SINGLE_TYPE_INVARIANT: &str = "every caller uses the same type for the cached value";
@@ -63,18 +63,25 @@ impl<T: Any + Debug + Send + Sync> AnyCached for Cached<T> {
 #[derive(Debug, Default)]
 struct Outdated {
     value: Option<Value>,
-    /// The edits since `value` was last current, oldest first.
-    journal: Vec<Edit>,
+    journal: Journal,
     /// The drawables that `journal` already lists as changed. Without this set, a skinned drawable
     /// would be listed once for each joint that moves.
     changed_drawables: HashSet<NodeId>,
 }
 
-/// An entry in the journal of edits.
+/// The edits since a cached value was last current.
+#[derive(Debug, Default)]
+pub struct Journal {
+    /// The transforms and camera nodes whose matrices may have changed, and the billboards whose
+    /// positions may have. A node may be listed several times.
+    pub moved: Vec<NodeId>,
+    /// All other edits, oldest first.
+    pub edits: Vec<Edit>,
+}
+
+/// An edit other than a move.
 #[derive(Clone, Copy, Debug)]
 pub enum Edit {
-    /// The matrix of a transform or camera node, or the positions of a billboard, may have changed.
-    Moved(NodeId),
     /// The node's mask or geometry may have changed.
     Changed(NodeId),
     /// A child was added to `parent`.
@@ -110,7 +117,32 @@ impl Scene {
         {
             return;
         }
-        self.cache.record_edit(edit, self.slots.len());
+        if let Some(journal) = self.cache.open_journal(self.slots.len()) {
+            journal.edits.push(edit);
+        }
+    }
+
+    /// Records that a node is about to move, so that the next query can patch the TLAS.
+    #[inline(always)]
+    pub(super) fn record_move(&mut self, id: NodeId) {
+        // An empty cache has no room in its journal, so two tests cover all but the first move of a
+        // typical frame.
+        let SceneCache { current, outdated } = &mut self.cache;
+        let outdated = outdated.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let moved = &mut outdated.journal.moved;
+        if current.get_mut().is_none() && moved.len() != moved.capacity() {
+            moved.push(id);
+        } else {
+            self.record_first_move(id);
+        }
+    }
+
+    /// Records a move after a query, or after the journal has used up its room.
+    #[cold]
+    fn record_first_move(&mut self, id: NodeId) {
+        if let Some(journal) = self.cache.open_journal(self.slots.len()) {
+            journal.moved.push(id);
+        }
     }
 
     /// Makes the cached value drop its handles to a drawable's geometry. Returns `false` if there
@@ -140,7 +172,7 @@ impl SceneCache {
     pub fn get_or_update<T: Any + Debug + Send + Sync>(
         &self,
         build: impl FnOnce() -> T,
-        patch: impl FnOnce(&mut T, &[Edit]),
+        patch: impl FnOnce(&mut T, &Journal),
         release_geometry: fn(&mut T, NodeRef<'_>),
     ) -> &T {
         let value = self.current.get_or_init(|| {
@@ -154,7 +186,8 @@ impl SceneCache {
             let erased: &mut dyn Any = &mut *value;
             let cached: &mut Cached<T> = erased.downcast_mut().expect(SINGLE_TYPE_INVARIANT);
             patch(&mut cached.value, &outdated.journal);
-            outdated.journal.clear();
+            outdated.journal.moved.clear();
+            outdated.journal.edits.clear();
             outdated.changed_drawables.clear();
             value
         });
@@ -163,18 +196,16 @@ impl SceneCache {
         &cached.value
     }
 
-    /// Marks the value as outdated and appends `edit` to the journal. An empty cache records
-    /// nothing.
+    /// Marks the value as outdated, and returns the journal. Returns `None` if the cache is empty.
     #[inline]
-    fn record_edit(&mut self, edit: Edit, node_count: usize) {
-        let outdated = self.mark_outdated();
-        if outdated.value.is_some() {
-            outdated.journal.push(edit);
-        }
+    fn open_journal(&mut self, node_count: usize) -> Option<&mut Journal> {
         // Limit the journal's growth in a scene that is edited often but no longer queried.
-        if outdated.journal.len() > 2 * node_count + MIN_JOURNAL_EDITS {
+        let Journal { moved, edits } = &self.mark_outdated().journal;
+        if moved.len() + edits.len() >= 2 * node_count + MIN_JOURNAL_EDITS {
             self.clear();
         }
+        let outdated = self.mark_outdated();
+        outdated.value.is_some().then_some(&mut outdated.journal)
     }
 
     /// Moves the value from `current` to `outdated`, and returns the latter.

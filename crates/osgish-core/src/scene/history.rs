@@ -119,7 +119,7 @@ impl Scene {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn push_matrix(&mut self, id: NodeId) {
         let kind = &self.slots[id.key].node.kind;
         let matrix = || kind.world_matrix(&Matrix4::identity());

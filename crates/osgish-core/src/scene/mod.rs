@@ -5,8 +5,8 @@
 //! `&mut Scene`, and keeps that data valid by calling whichever of these methods apply:
 //!
 //! - [`Scene::dirty_bounds`] clears the cached bounds of the node and its ancestors (`bounds.rs`).
-//! - [`Scene::record_edit`] adds the edit to a journal (`cache.rs`). The next query uses the
-//!   journal to patch the TLAS, which is the BVH over the scene's instances.
+//! - [`Scene::record_edit`] or [`Scene::record_move`] adds the edit to a journal (`cache.rs`). The
+//!   next query uses the journal to patch the TLAS, which is the BVH over the scene's instances.
 //! - [`Scene::record_matrix`] saves a transform's old matrix, so that a character on a moving
 //!   platform can find what has moved (`history.rs`). [`Scene::record_shape`] does the same for a
 //!   drawable (`old_shapes.rs`).
@@ -41,7 +41,7 @@ use std::sync::OnceLock;
 use slotmap::{DefaultKey, SlotMap};
 
 use bounds::Bounds;
-pub use cache::{Edit, SceneCache};
+pub use cache::{Edit, Journal, SceneCache};
 pub use globe::Globe;
 use globe::Globes;
 pub use history::Checkpoint;

@@ -173,7 +173,11 @@ impl<'a> NodeMut<'a> {
     ///
     /// The caller changes the settings only after this method has returned, so the edit is recorded
     /// in advance.
-    #[inline]
+    ///
+    /// A loop that moves many transforms waits mostly for their memory, and the processor can
+    /// overlap more of those waits if the loop is short. So each hook inlines only a test, and
+    /// does its work in a cold function.
+    #[inline(always)]
     pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
         let Self { scene, id } = self;
         let kind = &scene.slots[id.key].node.kind;
@@ -191,8 +195,11 @@ impl<'a> NodeMut<'a> {
         let selects_children = settings.selects_children();
         let affects_bounds = settings.settings_affect_bounds();
         let has_per_child_values = settings.has_per_child_values();
+        if affects_bounds {
+            scene.dirty_bounds(id);
+        }
         if has_matrix || has_child_matrices {
-            scene.record_edit(Edit::Moved(id));
+            scene.record_move(id);
         }
         if has_matrix {
             scene.record_matrix(id);
@@ -201,9 +208,6 @@ impl<'a> NodeMut<'a> {
         }
         if selects_children {
             scene.record_selector(id);
-        }
-        if affects_bounds {
-            scene.dirty_bounds(id);
         }
         if affects_bounds && has_per_child_values {
             scene.slots[id.key].children.dirty_partial_spheres();

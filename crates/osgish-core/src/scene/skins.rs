@@ -48,7 +48,7 @@ impl Scene {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn clear_dependent_palettes(&mut self, id: NodeId) {
         let by_node = self.skin_dependents.0.get_mut();
         let by_node = by_node.unwrap_or_else(PoisonError::into_inner);

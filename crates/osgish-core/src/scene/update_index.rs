@@ -25,7 +25,7 @@ pub(super) struct UpdateIndex {
 
 impl Scene {
     /// Notes that a node is about to be edited in a way that may start or stop its animation.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_animation_later(&mut self, id: NodeId) {
         if let Some(previous) = self.update_index.unchecked.replace(id) {
             self.check_animation(previous);
@@ -73,7 +73,7 @@ impl Scene {
     }
 
     /// Brings a node's entry up to date, and its ancestors' entries too if that changes anything.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_animation(&mut self, id: NodeId) {
         let Some(slot) = self.slots.get(id.key) else {
             return;
@@ -82,13 +82,17 @@ impl Scene {
             is_animated(&slot.node),
             self.update_index.children.contains_key(id.key),
         ) {
-            (true, false) => {
-                self.update_index.children.insert(id.key, BTreeMap::new());
-                self.list_links(self.links_to(id).collect());
-            }
+            (true, false) => self.list_node(id),
             (false, true) => self.unlist_if_still(id),
             _ => {}
         }
+    }
+
+    /// Adds an entry for a node that has begun to need updates, and likewise for its ancestors.
+    #[cold]
+    fn list_node(&mut self, id: NodeId) {
+        self.update_index.children.insert(id.key, BTreeMap::new());
+        self.list_links(self.links_to(id).collect());
     }
 
     /// Lists each pair of a parent and a link, and the links above each parent that was not listed.
@@ -105,6 +109,7 @@ impl Scene {
     }
 
     /// Removes the entry of a node that no longer needs updates, and likewise for its ancestors.
+    #[cold]
     fn unlist_if_still(&mut self, id: NodeId) {
         let mut stack = vec![id];
         while let Some(id) = stack.pop() {

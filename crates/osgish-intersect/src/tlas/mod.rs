@@ -179,7 +179,7 @@ impl Tlas {
         let entry_budget = || flatten::entry_budget(scene);
         scene.cache().get_or_update(
             || Self::build(scene, entry_budget()),
-            |tlas, edits| tlas.apply_edits(scene, edits, entry_budget()),
+            |tlas, journal| tlas.apply_edits(scene, journal, entry_budget()),
             Self::release_geometry,
         )
     }
@@ -244,7 +244,8 @@ impl TlasEntry {
     #[inline]
     fn mark_dirty(&mut self) -> bool {
         if self.instance.get().is_some() {
-            self.instance.take();
+            // Unlike `take`, this does not read the whole instance.
+            self.instance = OnceLock::new();
         }
         !std::mem::replace(&mut self.is_dirty, true)
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3, Vector3};
-use osgish_core::internal::Edit;
+use osgish_core::internal::{Edit, Journal};
 use osgish_core::{
     BoundingBox, Camera, CameraNode, External, Flow, Geometry, Group, Matrix4, Nesting, NodeRef,
     Scene, Transform, Viewport,
@@ -301,7 +301,10 @@ fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
     let mut moved_scene = scene.clone();
     let innermost = moved_scene.node_mut(transforms[0]).unwrap();
     *innermost.transform_mut().unwrap() = Transform::from_translation([0.0, 0.0, 0.875]);
-    let move_edit = Edit::Moved(transforms[0]);
+    let moves = Journal {
+        moved: vec![transforms[0]],
+        edits: Vec::new(),
+    };
 
     // The second edit adds a link to the triangle, which makes four more instances.
     let mut linked_scene = moved_scene.clone();
@@ -309,7 +312,10 @@ fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
     linked_scene.link(parent, triangle).unwrap();
     let child_links = linked_scene.node(parent).unwrap().child_links();
     let child = child_links.iter().last().unwrap();
-    let link_edit = Edit::Linked { parent, child };
+    let links = Journal {
+        moved: Vec::new(),
+        edits: vec![Edit::Linked { parent, child }],
+    };
 
     // The segment passes through every instance.
     let segment = LineSegment::new([0.25, 0.25, 1.0], [0.25, 0.25, -1.0]);
@@ -357,9 +363,9 @@ fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
     for entry_budget in 1..50 {
         let mut tlas = Tlas::build(&scene, entry_budget);
         check(&tlas, &scene, 16);
-        tlas.apply_edits(&moved_scene, &[move_edit], entry_budget);
+        tlas.apply_edits(&moved_scene, &moves, entry_budget);
         check(&tlas, &moved_scene, 16);
-        tlas.apply_edits(&linked_scene, &[link_edit], entry_budget);
+        tlas.apply_edits(&linked_scene, &links, entry_budget);
         check(&tlas, &linked_scene, 20);
     }
 }
@@ -375,9 +381,12 @@ fn many_edits_of_a_widely_shared_node_exceed_the_work_budget() {
     }
 
     for (edit_count, is_within_budget) in [(2, true), (200, false)] {
-        let edits = vec![Edit::Changed(shared); edit_count];
+        let journal = Journal {
+            moved: Vec::new(),
+            edits: vec![Edit::Changed(shared); edit_count],
+        };
         let mut tlas = Tlas::build(&scene, ENTRY_BUDGET);
-        let result = tlas.try_apply_edits(&scene, &edits, ENTRY_BUDGET);
+        let result = tlas.try_apply_edits(&scene, &journal, ENTRY_BUDGET);
         assert_eq!(result.is_ok(), is_within_budget);
     }
 }

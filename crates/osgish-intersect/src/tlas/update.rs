@@ -10,15 +10,19 @@
 use std::collections::{BTreeSet, HashSet};
 use std::mem;
 
-use osgish_core::internal::{Edit, Link, Serial};
+use osgish_core::internal::{Edit, Journal, Link, Serial};
 use osgish_core::{NodeId, NodeMask, Scene};
 use smallvec::SmallVec;
 
-use super::{AssemblyId, EntryId, Tlas, TlasEntry, chain};
+use super::{AssemblyId, EntryId, Tlas, chain};
+use crate::simd::prefetch_value;
 
 /// The work that an incremental update may do, for each entry in the TLAS and for each edit. One
 /// unit of work is a visit to an entry or a node.
 const WORK_BUDGET_PER_ITEM: usize = 16;
+
+/// The number of moves whose data is prefetched at once. It all fits in the L2 cache.
+const MOVES_PER_CHUNK: usize = 128;
 
 /// The error when an incremental update needs too much work or too many entries. The TLAS is then
 /// inconsistent, and must be rebuilt.
@@ -46,8 +50,8 @@ impl Patch {
 impl Tlas {
     /// Brings the TLAS up to date with a journal of edits. Rebuilds the TLAS if an incremental
     /// update exceeds its budget.
-    pub(super) fn apply_edits(&mut self, scene: &Scene, edits: &[Edit], entry_budget: usize) {
-        if self.try_apply_edits(scene, edits, entry_budget).is_err() {
+    pub(super) fn apply_edits(&mut self, scene: &Scene, journal: &Journal, entry_budget: usize) {
+        if self.try_apply_edits(scene, journal, entry_budget).is_err() {
             *self = Self::build(scene, entry_budget);
         }
     }
@@ -56,24 +60,53 @@ impl Tlas {
     pub(super) fn try_apply_edits(
         &mut self,
         scene: &Scene,
-        edits: &[Edit],
+        Journal { moved, edits }: &Journal,
         entry_budget: usize,
     ) -> Result<(), OverBudget> {
+        let edit_count = moved.len() + edits.len();
         let mut patch = Patch {
-            dirty: Vec::with_capacity(edits.len()),
-            work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edits.len()),
+            dirty: Vec::with_capacity(edit_count),
+            work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edit_count),
         };
 
-        if !self.unflattened.is_empty() || edits.iter().any(|edit| !matches!(edit, Edit::Moved(_)))
-        {
+        if !self.unflattened.is_empty() || !edits.is_empty() {
             self.update_entries(scene, edits, entry_budget, &mut patch)?;
         }
-        for edit in edits {
-            if let Edit::Moved(node) = *edit {
-                self.mark_entries(node, &mut patch, |_| true)?;
-            }
+        for chunk in moved.chunks(MOVES_PER_CHUNK) {
+            self.mark_moved(chunk, &mut patch)?;
         }
         self.refit(scene, patch.dirty);
+        Ok(())
+    }
+
+    /// Marks as dirty the entries of some moved nodes.
+    ///
+    /// A move leads from its node to an entry and on to a BVH node, and each step misses the cache.
+    /// Each loop here takes one step for all the moves and prefetches the next, so that the misses
+    /// overlap (Chen and others, "Improving Hash Join Performance through Prefetching", 2004).
+    fn mark_moved(&mut self, moved: &[NodeId], patch: &mut Patch) -> Result<(), OverBudget> {
+        let world_bvh = &self.assemblies[AssemblyId::WORLD].bvh;
+        let first = patch.dirty.len();
+        for node in moved {
+            let Some(ids) = self.entries_by_head.get(node.key()) else {
+                continue;
+            };
+            patch.spend(ids.len())?;
+            for &id in ids {
+                prefetch_value(&self.entries[id.index()]);
+                patch.dirty.push(id);
+            }
+        }
+        for id in &patch.dirty[first..] {
+            world_bvh.prefetch(id.index());
+        }
+        let mut end = first;
+        for index in first..patch.dirty.len() {
+            let id = patch.dirty[index];
+            patch.dirty[end] = id;
+            end += usize::from(self.entries[id.index()].mark_dirty());
+        }
+        patch.dirty.truncate(end);
         Ok(())
     }
 
@@ -112,7 +145,6 @@ impl Tlas {
         }
         for edit in edits {
             match *edit {
-                Edit::Moved(_) => {}
                 Edit::Changed(node) | Edit::Unlinked { parent: node, .. } => {
                     self.mark_leaves_covering(scene, node, patch)?;
                 }
@@ -159,28 +191,19 @@ impl Tlas {
         };
         chain::try_for_each_head(node, &mut |head| {
             patch.spend(head.parents().len())?;
-            self.mark_entries(head.id(), patch, |entry| entry.branch.is_none())
+            self.mark_leaves(head.id(), patch)
         })
     }
 
-    /// Marks as dirty each entry that has the given head and satisfies `is_affected`.
+    /// Marks as dirty each leaf entry that has the given head.
     #[inline(always)]
-    fn mark_entries(
-        &mut self,
-        head: NodeId,
-        patch: &mut Patch,
-        is_affected: impl Fn(&TlasEntry) -> bool,
-    ) -> Result<(), OverBudget> {
+    fn mark_leaves(&mut self, head: NodeId, patch: &mut Patch) -> Result<(), OverBudget> {
         let Some(ids) = self.entries_by_head.get(head.key()) else {
             return Ok(());
         };
-        let world_bvh = &self.assemblies[AssemblyId::WORLD].bvh;
         for &id in ids {
-            // The refit will need this BVH node. Prefetching it here overlaps the cache misses of
-            // many edits.
-            world_bvh.prefetch(id.index());
             let entry = &mut self.entries[id.index()];
-            if is_affected(entry) && entry.mark_dirty() {
+            if entry.branch.is_none() && entry.mark_dirty() {
                 patch.dirty.push(id);
             }
         }

@@ -29,6 +29,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use osgish_core::BoundingBox;
 
 use super::{Aabb32, Bvh, Bvh8Node, ChildRef, OutlierBvh};
+use crate::simd::prefetch_value;
 use extent::{Extent, to_source_aabb};
 use quality::Quality;
 use rebuild::{MAX_BUCKET_LEN, Rebuild};
@@ -143,8 +144,8 @@ impl DynamicBvh {
     #[inline]
     pub(crate) fn prefetch(&self, item: usize) {
         if let Some(Some(location)) = self.item_locations.get(item) {
-            self.with_leaves::<()>(&[])
-                .prefetch(ChildRef(location.node));
+            prefetch_value(&self.nodes[location.node as usize].child_aabbs);
+            prefetch_value(&self.links[location.node as usize]);
         }
     }
 
