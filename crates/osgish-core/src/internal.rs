@@ -4,8 +4,8 @@ pub use crate::geometry::{GeometryCache, Indices, MovedVertices, WeakGeometry, s
 pub use crate::id::Serial;
 pub use crate::material::{Color, ColorMode, CullTest, Priority, Setting, State, Winding};
 pub use crate::math::{
-    Cluster, InverseAffine, Sample, cross_magnitudes, direction, linear_part, median,
-    precise_cross, precise_normal, transform_point,
+    Cluster, InverseAffine, Sample, TRANSFORM_PADDING, cross_magnitudes, direction, linear_part,
+    median, precise_cross, precise_normal, transform_point,
 };
 pub use crate::scene::{
     Checkpoint, Edit, Journal, Link, Links, MovingTriangle, SceneCache, with_ancestors,

@@ -191,6 +191,7 @@ impl Geometry {
     /// Returns the AABB of the vertices that the triangles, lines and points use, or `None` if no
     /// vertex is used.
     #[doc(alias = "getBoundingBox")]
+    #[inline]
     pub fn bounding_box(&self) -> Option<BoundingBox> {
         self.0.bounding_box
     }

@@ -7,7 +7,7 @@ use super::{BoundingSphere, mul_vector};
 /// The relative padding that covers rounding error in a transformed AABB. Each transformed
 /// coordinate is a sum of terms. The coordinate is padded by this factor times the sum of the
 /// terms' absolute values.
-const RELATIVE_PADDING: f64 = 64.0 * f64::EPSILON;
+pub const TRANSFORM_PADDING: f64 = 64.0 * f64::EPSILON;
 
 /// An axis-aligned bounding box (AABB). Points on its faces count as inside.
 ///
@@ -102,9 +102,9 @@ impl BoundingBox {
     #[inline(always)]
     pub fn transformed(&self, matrix: &Matrix4<f64>) -> Option<Self> {
         // Transform the centre by the matrix, and the half size by the matrix's absolute values.
-        let half = self.half_size() + self.magnitudes() * RELATIVE_PADDING;
+        let half = self.half_size() + self.magnitudes() * TRANSFORM_PADDING;
         let center = mul_vector(matrix, self.center().to_homogeneous().into());
-        let half = mul_vector(&matrix.abs(), [half.x, half.y, half.z, RELATIVE_PADDING]);
+        let half = mul_vector(&matrix.abs(), [half.x, half.y, half.z, TRANSFORM_PADDING]);
         let moved = Self::centered(
             Point3::from_slice(&center[..3]),
             Vector3::from_row_slice(&half[..3]),

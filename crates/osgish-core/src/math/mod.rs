@@ -14,7 +14,7 @@ pub use affine::{InverseAffine, linear_part, transform_point};
 pub(crate) use affine::{
     is_exactly_affine, max_axis_scale, mul_matrix, mul_vector, snap_to_affine,
 };
-pub use bounding_box::BoundingBox;
+pub use bounding_box::{BoundingBox, TRANSFORM_PADDING};
 pub use bounding_sphere::BoundingSphere;
 pub use cluster::{Cluster, Sample, median};
 pub use cross::{cross_magnitudes, precise_cross, precise_normal};

@@ -113,7 +113,7 @@ impl Transform {
     #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
         // Storing the matrix first keeps it from being held in registers across the rare cases.
-        self.matrix = matrix;
+        self.matrix = matrix.map(|element| element);
         if self.source.is_some() || !is_exactly_affine(&self.matrix) {
             self.snap_and_drop_source();
         }

@@ -47,7 +47,6 @@ impl Scene {
         }
     }
 
-    #[cold]
     fn dirty_bounds_upward(&mut self, id: NodeId) {
         let slot = &mut self.slots[id.key];
         slot.bounds.take();

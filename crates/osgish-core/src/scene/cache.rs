@@ -20,6 +20,8 @@ use std::collections::HashSet;
 use std::fmt::Debug;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use slotmap::DefaultKey;
+
 use super::{Link, NodeRef, Scene};
 use crate::id::NodeId;
 use crate::node::NodeKind;
@@ -73,8 +75,8 @@ struct Outdated {
 #[derive(Debug, Default)]
 pub struct Journal {
     /// The transforms and camera nodes whose matrices may have changed, and the billboards whose
-    /// positions may have. A node may be listed several times.
-    pub moved: Vec<NodeId>,
+    /// positions may have, each by its [key](NodeId::key). A node may be listed several times.
+    pub moved: Vec<DefaultKey>,
     /// All other edits, oldest first.
     pub edits: Vec<Edit>,
 }
@@ -123,25 +125,9 @@ impl Scene {
     }
 
     /// Records that a node is about to move, so that the next query can patch the TLAS.
-    #[inline(always)]
     pub(super) fn record_move(&mut self, id: NodeId) {
-        // An empty cache has no room in its journal, so two tests cover all but the first move of a
-        // typical frame.
-        let SceneCache { current, outdated } = &mut self.cache;
-        let outdated = outdated.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let moved = &mut outdated.journal.moved;
-        if current.get_mut().is_none() && moved.len() != moved.capacity() {
-            moved.push(id);
-        } else {
-            self.record_first_move(id);
-        }
-    }
-
-    /// Records a move after a query, or after the journal has used up its room.
-    #[cold]
-    fn record_first_move(&mut self, id: NodeId) {
         if let Some(journal) = self.cache.open_journal(self.slots.len()) {
-            journal.moved.push(id);
+            journal.moved.push(id.key);
         }
     }
 
@@ -194,6 +180,18 @@ impl SceneCache {
         let erased: &dyn Any = &**value;
         let cached: &Cached<T> = erased.downcast_ref().expect(SINGLE_TYPE_INVARIANT);
         &cached.value
+    }
+
+    /// Returns the journal's list of moved nodes, if the value is already outdated and the list has
+    /// room for one more. The list of an empty cache has no room.
+    #[inline(always)]
+    pub(super) fn open_moves(&mut self) -> Option<&mut Vec<DefaultKey>> {
+        let outdated = self
+            .outdated
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner);
+        let moved = &mut outdated.journal.moved;
+        (self.current.get().is_none() && moved.len() != moved.capacity()).then_some(moved)
     }
 
     /// Marks the value as outdated, and returns the journal. Returns `None` if the cache is empty.

@@ -124,16 +124,14 @@ impl Globes {
     /// Clears the result of the search if it depends on a node.
     #[inline]
     pub(super) fn dirty(&mut self, id: NodeId) {
-        if self.search.get_mut().is_some() {
-            self.clear_search_if_watched(id);
-        }
-    }
-
-    #[cold]
-    fn clear_search_if_watched(&mut self, id: NodeId) {
         if (self.search.get()).is_some_and(|search| search.watched.contains(&id)) {
             self.clear_search();
         }
+    }
+
+    #[inline]
+    pub(super) fn has_searched(&self) -> bool {
+        self.search.get().is_some()
     }
 
     pub(super) fn clear_search(&mut self) {

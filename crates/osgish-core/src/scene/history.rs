@@ -119,7 +119,7 @@ impl Scene {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn push_matrix(&mut self, id: NodeId) {
         let kind = &self.slots[id.key].node.kind;
         let matrix = || kind.world_matrix(&Matrix4::identity());
@@ -130,7 +130,7 @@ impl Scene {
 
 impl History {
     #[inline]
-    fn is_recording(&self) -> bool {
+    pub(super) fn is_recording(&self) -> bool {
         self.current.get().is_some() || !self.earlier.is_empty()
     }
 

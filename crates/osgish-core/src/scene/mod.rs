@@ -14,7 +14,7 @@
 //! - [`Scene::check_animation`] keeps the list of the nodes that need updates (`update_index.rs`).
 //! - `Globes::dirty` forgets which globe gives the scene its up direction (`globe.rs`).
 //!
-//! The hooks in `notify.rs` call these methods for the edits that change links.
+//! The hooks in `notify.rs` call these methods for the edits that move nodes or change links.
 
 mod accessors;
 mod behavior;

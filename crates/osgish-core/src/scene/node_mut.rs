@@ -173,10 +173,6 @@ impl<'a> NodeMut<'a> {
     ///
     /// The caller changes the settings only after this method has returned, so the edit is recorded
     /// in advance.
-    ///
-    /// A loop that moves many transforms waits mostly for their memory, and the processor can
-    /// overlap more of those waits if the loop is short. So each hook inlines only a test, and
-    /// does its work in a cold function.
     #[inline(always)]
     pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
         let Self { scene, id } = self;
@@ -195,16 +191,16 @@ impl<'a> NodeMut<'a> {
         let selects_children = settings.selects_children();
         let affects_bounds = settings.settings_affect_bounds();
         let has_per_child_values = settings.has_per_child_values();
-        if affects_bounds {
-            scene.dirty_bounds(id);
-        }
-        if has_matrix || has_child_matrices {
-            scene.record_move(id);
-        }
         if has_matrix {
-            scene.record_matrix(id);
-            scene.dirty_skins(id);
-            scene.check_animation_later(id);
+            scene.node_moving(id.key);
+        } else {
+            if has_child_matrices {
+                scene.record_move(id);
+            }
+            if affects_bounds {
+                scene.dirty_bounds(id);
+            }
+            scene.globes.dirty(id);
         }
         if selects_children {
             scene.record_selector(id);
@@ -212,8 +208,6 @@ impl<'a> NodeMut<'a> {
         if affects_bounds && has_per_child_values {
             scene.slots[id.key].children.dirty_partial_spheres();
         }
-
-        scene.globes.dirty(id);
 
         let kind = &mut scene.slots[id.key].node.kind;
         Ok(K::from_kind_mut(kind).expect("the node's kind was checked above"))

@@ -113,6 +113,18 @@ impl<'a> NodeRef<'a> {
         self.drawable()?.geometry_box()
     }
 
+    /// Returns the [AABB](Self::geometry_box) of a drawable that has neither a skin nor a morph.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn rigid_geometry_box(self) -> Option<BoundingBox> {
+        match &self.slot.node.kind {
+            NodeKind::Drawable(drawable) if drawable.deformer.is_none() => {
+                drawable.base_geometry().bounding_box()
+            }
+            _ => None,
+        }
+    }
+
     /// Returns all the node's children in order, including those that a switch or an LOD hides.
     #[doc(alias = "getNumChildren", alias = "getDrawable")]
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {

@@ -27,6 +27,12 @@ type DependentsByNode = SecondaryMap<DefaultKey, BTreeSet<NodeId>>;
 pub(super) struct SkinDependents(Mutex<DependentsByNode>);
 
 impl SkinDependents {
+    #[inline]
+    pub(super) fn is_empty(&mut self) -> bool {
+        let by_node = self.0.get_mut();
+        by_node.unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     fn lock(&self) -> MutexGuard<'_, DependentsByNode> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -42,13 +48,12 @@ impl Scene {
     /// Clears the poses that depend on a node's matrix or on its place in the graph.
     #[inline]
     pub(super) fn dirty_skins(&mut self, id: NodeId) {
-        let by_node = self.skin_dependents.0.get_mut();
-        if !by_node.is_ok_and(|by_node| by_node.is_empty()) {
+        if !self.skin_dependents.is_empty() {
             self.clear_dependent_palettes(id);
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn clear_dependent_palettes(&mut self, id: NodeId) {
         let by_node = self.skin_dependents.0.get_mut();
         let by_node = by_node.unwrap_or_else(PoisonError::into_inner);

@@ -20,15 +20,32 @@ pub(super) struct UpdateIndex {
     children: SecondaryMap<DefaultKey, BTreeMap<Serial, NodeId>>,
     /// The node that was last borrowed for editing. The scene does not see that edit end, so it
     /// checks the node at the next such borrow or the next update.
-    unchecked: Option<NodeId>,
+    pub(super) unchecked: Option<DefaultKey>,
 }
 
 impl Scene {
     /// Notes that a node is about to be edited in a way that may start or stop its animation.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn check_animation_later(&mut self, id: NodeId) {
-        if let Some(previous) = self.update_index.unchecked.replace(id) {
-            self.check_animation(previous);
+        if let Some(previous) = self.update_index.unchecked.replace(id.key) {
+            self.check_unchecked(previous);
+        }
+    }
+
+    /// Returns whether the check of the node that was last borrowed for editing would do nothing.
+    #[inline(always)]
+    pub(super) fn can_skip_animation_check(&self) -> bool {
+        let index = &self.update_index;
+        let is_unchanged = |key| {
+            let slot = self.slots.get(key);
+            slot.is_none_or(|slot| is_animated(&slot.node) == index.children.contains_key(key))
+        };
+        index.unchecked.is_none_or(is_unchanged)
+    }
+
+    fn check_unchecked(&mut self, key: DefaultKey) {
+        if let Some(slot) = self.slots.get(key) {
+            self.check_animation(slot.id);
         }
     }
 
@@ -38,7 +55,7 @@ impl Scene {
         id: NodeId,
     ) -> impl DoubleEndedIterator<Item = Link<NodeId>> {
         if let Some(unchecked) = self.update_index.unchecked.take() {
-            self.check_animation(unchecked);
+            self.check_unchecked(unchecked);
         }
         let children = self.update_index.children.get(id.key).into_iter().flatten();
         let mut links: SmallVec<[_; 8]> =
@@ -73,7 +90,7 @@ impl Scene {
     }
 
     /// Brings a node's entry up to date, and its ancestors' entries too if that changes anything.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_animation(&mut self, id: NodeId) {
         let Some(slot) = self.slots.get(id.key) else {
             return;
@@ -82,17 +99,13 @@ impl Scene {
             is_animated(&slot.node),
             self.update_index.children.contains_key(id.key),
         ) {
-            (true, false) => self.list_node(id),
+            (true, false) => {
+                self.update_index.children.insert(id.key, BTreeMap::new());
+                self.list_links(self.links_to(id).collect());
+            }
             (false, true) => self.unlist_if_still(id),
             _ => {}
         }
-    }
-
-    /// Adds an entry for a node that has begun to need updates, and likewise for its ancestors.
-    #[cold]
-    fn list_node(&mut self, id: NodeId) {
-        self.update_index.children.insert(id.key, BTreeMap::new());
-        self.list_links(self.links_to(id).collect());
     }
 
     /// Lists each pair of a parent and a link, and the links above each parent that was not listed.
@@ -109,7 +122,6 @@ impl Scene {
     }
 
     /// Removes the entry of a node that no longer needs updates, and likewise for its ancestors.
-    #[cold]
     fn unlist_if_still(&mut self, id: NodeId) {
         let mut stack = vec![id];
         while let Some(id) = stack.pop() {
@@ -136,7 +148,7 @@ impl Scene {
 }
 
 /// Returns whether the update traversal has work to do at the node itself.
-#[inline]
+#[inline(always)]
 fn is_animated(node: &Node) -> bool {
     node.has_callbacks
         || node.is_joint_running

@@ -35,7 +35,7 @@ impl Tlas {
         let mut tlas = Self {
             entries: Vec::new(),
             free_list: Vec::new(),
-            entries_by_head: slotmap::SecondaryMap::new(),
+            first_with_head: slotmap::SecondaryMap::new(),
             assemblies: Assemblies::new(),
             with_outliers: BTreeSet::new(),
             unflattened: Vec::new(),
@@ -144,11 +144,6 @@ impl Tlas {
             .free_list
             .pop()
             .unwrap_or(EntryId::from_index(self.entries.len()));
-        let head_list = self
-            .entries_by_head
-            .entry(head.key())
-            .expect("a new entry's head is in the scene")
-            .or_default();
         let entry = TlasEntry {
             instance: OnceLock::new(),
             branch: None,
@@ -157,7 +152,8 @@ impl Tlas {
             nearest_condition: None,
             head,
             parent,
-            index_in_head_list: head_list.len() as u32,
+            previous_with_head: None,
+            next_with_head: None,
             assembly: AssemblyId::WORLD,
             item: id.index() as u32,
             is_dirty: true,
@@ -167,7 +163,7 @@ impl Tlas {
             Some(free_entry) => *free_entry = entry,
             None => self.entries.push(entry),
         }
-        head_list.push(id);
+        self.list_by_head(id);
         id
     }
 }

@@ -43,7 +43,7 @@
 //! 2. On the next query, [`Tlas::get_or_update`] passes the journal to [`Tlas::apply_edits`].
 //! 3. `update.rs` adds and removes entries, and marks the affected entries dirty.
 //! 4. `refit.rs` recomputes the matrices of the dirty entries, and passes their AABBs (`aabb.rs`)
-//!    to the BVHs.
+//!    to the BVHs. `moves.rs` has the fast path for instances that have moved a little.
 
 mod aabb;
 mod assembly;
@@ -51,8 +51,10 @@ mod chain;
 mod conditions;
 mod filter;
 mod flatten;
+mod heads;
 mod hit_buffer;
 mod interleaved;
+mod moves;
 mod nested;
 mod options;
 mod packet;
@@ -75,7 +77,6 @@ use nalgebra::Matrix4;
 use osgish_core::internal::{Link, Links, PathKey};
 use osgish_core::{NodeId, NodeRef, Scene};
 use slotmap::{DefaultKey, SecondaryMap};
-use smallvec::SmallVec;
 
 use aabb::ErrorScale;
 use assembly::{Assemblies, AssemblyId};
@@ -95,8 +96,8 @@ pub(crate) struct Tlas {
     entries: Vec<TlasEntry>,
     /// The removed entries, which can be reused.
     free_list: Vec<EntryId>,
-    /// For each node, the entries that have the node as their head.
-    entries_by_head: SecondaryMap<DefaultKey, SmallVec<[EntryId; 2]>>,
+    /// For each node, the first in the list of the entries that have the node as their head.
+    first_with_head: SecondaryMap<DefaultKey, EntryId>,
     assemblies: Assemblies,
     /// The assemblies, other than the world, that have outliers.
     with_outliers: BTreeSet<AssemblyId>,
@@ -125,8 +126,8 @@ pub(crate) struct TlasEntry {
     path_key: PathKey,
     /// This entry if it has a condition, or else its nearest ancestor that has one.
     nearest_condition: Option<EntryId>,
-    /// This entry's index in the list that [`Tlas::entries_by_head`] holds for `head`.
-    index_in_head_list: u32,
+    /// This entry's ID in the BVH of its assembly.
+    item: u32,
     /// `None` for a leaf entry.
     branch: Option<Box<Branch>>,
     head: NodeId,
@@ -135,8 +136,9 @@ pub(crate) struct TlasEntry {
     parent: Option<Link<EntryId>>,
     /// The assembly that this entry is a member of.
     assembly: AssemblyId,
-    /// This entry's ID in the BVH of its assembly.
-    item: u32,
+    /// The neighbours in the list of the entries that have the same head (see [`heads`]).
+    previous_with_head: Option<EntryId>,
+    next_with_head: Option<EntryId>,
     /// Whether this entry ends at a drawable whose world matrix is the same for every query. This
     /// is `false` for a branch entry, a billboard's drawable, an unloaded `External` node and an
     /// unflattened subgraph.
@@ -214,11 +216,10 @@ impl Tlas {
     /// drawable out of its chain, that instance is missed, and the geometry is copied once.
     fn release_geometry(&mut self, drawable: NodeRef<'_>) {
         let Ok(()) = chain::try_for_each_head::<Infallible>(drawable, &mut |head| {
-            let ids = self.entries_by_head.get(head.id().key());
-            for id in ids.into_iter().flatten() {
-                self.entries[id.index()].instance.take();
-            }
-            Ok(())
+            self.try_for_each_with_head(head.id().key(), |tlas, id| {
+                tlas[id].instance.take();
+                Ok(())
+            })
         });
     }
 }

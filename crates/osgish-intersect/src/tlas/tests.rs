@@ -302,7 +302,7 @@ fn the_entry_budget_does_not_change_the_hits_before_or_after_edits() {
     let innermost = moved_scene.node_mut(transforms[0]).unwrap();
     *innermost.transform_mut().unwrap() = Transform::from_translation([0.0, 0.0, 0.875]);
     let moves = Journal {
-        moved: vec![transforms[0]],
+        moved: vec![transforms[0].key()],
         edits: Vec::new(),
     };
 

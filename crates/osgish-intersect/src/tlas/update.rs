@@ -8,10 +8,12 @@
 //! A *link* is an edge from a parent to a child, and is identified by a unique serial number.
 
 use std::collections::{BTreeSet, HashSet};
+use std::convert::Infallible;
 use std::mem;
 
 use osgish_core::internal::{Edit, Journal, Link, Serial};
 use osgish_core::{NodeId, NodeMask, Scene};
+use slotmap::DefaultKey;
 use smallvec::SmallVec;
 
 use super::{AssemblyId, EntryId, Tlas, chain};
@@ -40,6 +42,14 @@ struct Patch {
 }
 
 impl Patch {
+    /// Marks an entry as dirty, and lists it if it was clean.
+    #[inline(always)]
+    fn mark(&mut self, tlas: &mut Tlas, id: EntryId) {
+        if tlas[id].mark_dirty() {
+            self.dirty.push(id);
+        }
+    }
+
     #[inline]
     fn spend(&mut self, steps: usize) -> Result<(), OverBudget> {
         self.work_budget = self.work_budget.checked_sub(steps).ok_or(OverBudget)?;
@@ -81,32 +91,27 @@ impl Tlas {
 
     /// Marks as dirty the entries of some moved nodes.
     ///
-    /// A move leads from its node to an entry and on to a BVH node, and each step misses the cache.
-    /// Each loop here takes one step for all the moves and prefetches the next, so that the misses
-    /// overlap (Chen and others, "Improving Hash Join Performance through Prefetching", 2004).
-    fn mark_moved(&mut self, moved: &[NodeId], patch: &mut Patch) -> Result<(), OverBudget> {
-        let world_bvh = &self.assemblies[AssemblyId::WORLD].bvh;
-        let first = patch.dirty.len();
-        for node in moved {
-            let Some(ids) = self.entries_by_head.get(node.key()) else {
-                continue;
-            };
-            patch.spend(ids.len())?;
-            for &id in ids {
-                prefetch_value(&self.entries[id.index()]);
-                patch.dirty.push(id);
-            }
-        }
-        for id in &patch.dirty[first..] {
+    /// A move reads its entry, a BVH node and the parent's matrix, and each read misses the cache.
+    /// Prefetching them for a group of moves overlaps the misses (Chen and others, "Improving Hash
+    /// Join Performance through Prefetching", 2004).
+    fn mark_moved(&mut self, moved: &[DefaultKey], patch: &mut Patch) -> Result<(), OverBudget> {
+        let world_bvh = self.world_bvh();
+        for id in moved
+            .iter()
+            .filter_map(|&key| self.first_with_head.get(key))
+        {
+            prefetch_value(&self[*id]);
             world_bvh.prefetch(id.index());
         }
-        let mut end = first;
-        for index in first..patch.dirty.len() {
-            let id = patch.dirty[index];
-            patch.dirty[end] = id;
-            end += usize::from(self.entries[id.index()].mark_dirty());
+        for &key in moved {
+            self.try_for_each_with_head(key, |tlas, id| {
+                if let Some(parent) = tlas.parent_branch(&tlas[id]) {
+                    prefetch_value(&parent.matrix);
+                }
+                patch.mark(tlas, id);
+                patch.spend(1)
+            })?;
         }
-        patch.dirty.truncate(end);
         Ok(())
     }
 
@@ -139,9 +144,7 @@ impl Tlas {
         //    entry to be flattened again. An edit inside an unflattened subgraph matches no entry,
         //    so every unflattened entry is assumed to have changed.
         for id in mem::take(&mut self.unflattened) {
-            if self[id].mark_dirty() {
-                patch.dirty.push(id);
-            }
+            patch.mark(self, id);
         }
         for edit in edits {
             match *edit {
@@ -150,7 +153,7 @@ impl Tlas {
                 }
                 Edit::Linked { parent, child } => {
                     self.mark_leaves_covering(scene, parent, patch)?;
-                    self.link(scene, parent, child, &mut patch.dirty);
+                    self.link(scene, parent, child, patch);
                     if self.entry_count() > entry_budget {
                         return Err(OverBudget);
                     }
@@ -171,8 +174,10 @@ impl Tlas {
                     .node(node)
                     .is_ok_and(|node| node.mask() != NodeMask::ALL)
             {
-                let ids = self.entries_by_head.get(node.key()).into_iter().flatten();
-                masked.extend(ids.filter(|&&id| self[id].branch.is_some()));
+                self.try_for_each_with_head(node.key(), |tlas, id| {
+                    masked.extend(tlas[id].branch.is_some().then_some(id));
+                    Ok(())
+                })?;
             }
         }
         self.add_conditions(masked);
@@ -191,23 +196,13 @@ impl Tlas {
         };
         chain::try_for_each_head(node, &mut |head| {
             patch.spend(head.parents().len())?;
-            self.mark_leaves(head.id(), patch)
+            self.try_for_each_with_head(head.id().key(), |tlas, id| {
+                if tlas[id].branch.is_none() {
+                    patch.mark(tlas, id);
+                }
+                patch.spend(1)
+            })
         })
-    }
-
-    /// Marks as dirty each leaf entry that has the given head.
-    #[inline(always)]
-    fn mark_leaves(&mut self, head: NodeId, patch: &mut Patch) -> Result<(), OverBudget> {
-        let Some(ids) = self.entries_by_head.get(head.key()) else {
-            return Ok(());
-        };
-        for &id in ids {
-            let entry = &mut self.entries[id.index()];
-            if entry.branch.is_none() && entry.mark_dirty() {
-                patch.dirty.push(id);
-            }
-        }
-        patch.spend(ids.len())
     }
 
     /// Removes every entry whose path includes the link with the given parent and serial number.
@@ -219,9 +214,8 @@ impl Tlas {
     ) -> Result<(), OverBudget> {
         // Detach the child entry from each of the parent's entries.
         let mut to_remove: SmallVec<[EntryId; 8]> = SmallVec::new();
-        for id in self.entries_by_head.get(parent.key()).into_iter().flatten() {
-            patch.spend(1)?;
-            let parent_entry = &mut self.entries[id.index()];
+        self.try_for_each_with_head(parent.key(), |tlas, id| {
+            let parent_entry = &mut tlas.entries[id.index()];
             if let Some(branch) = &mut parent_entry.branch
                 && let Some(child) = branch.children.remove(serial)
             {
@@ -231,18 +225,17 @@ impl Tlas {
                 // as unloaded once it has no children.
                 if branch.children.is_empty() {
                     if let Some(owned) = branch.owned {
-                        self.assemblies.retire(owned);
+                        tlas.assemblies.retire(owned);
                     }
                     parent_entry.branch = None;
                 }
             }
-        }
+            patch.spend(1)
+        })?;
 
         // Free the detached entries and their descendants.
         while let Some(id) = to_remove.pop() {
             let entry = &mut self[id];
-            let head = entry.head;
-            let index_in_head_list = entry.index_in_head_list;
             entry.mark_dirty();
             if let Some(branch) = entry.branch.take() {
                 to_remove.extend(branch.children.iter().map(|link| link.to));
@@ -252,43 +245,30 @@ impl Tlas {
             }
             self.remove_item(id);
             self.move_to_assembly(id, AssemblyId::WORLD);
-
-            let head_list = &mut self.entries_by_head[head.key()];
-            head_list.swap_remove(index_in_head_list as usize);
-            if let Some(&swapped) = head_list.get(index_in_head_list as usize) {
-                self[swapped].index_in_head_list = index_in_head_list;
-            }
+            self.unlist_by_head(id);
             self.unbounded.remove(&id);
             self.free_list.push(id);
         }
         Ok(())
     }
 
-    /// Handles a new link below `parent`: each branch entry whose head is `parent` gains a child
-    /// entry. The new entries are appended to `added`. Does nothing if a later edit has removed the
-    /// link.
-    fn link(
-        &mut self,
-        scene: &Scene,
-        parent: NodeId,
-        link: Link<NodeId>,
-        added: &mut Vec<EntryId>,
-    ) {
+    /// Handles a new link below `parent`: each branch entry whose head is `parent` gains a dirty
+    /// child entry. Does nothing if a later edit has removed the link.
+    fn link(&mut self, scene: &Scene, parent: NodeId, link: Link<NodeId>, patch: &mut Patch) {
         let child = scene.node(link.to).ok();
         let link_to_parent = child.and_then(|child| child.parent_links().get(link.serial));
         if link_to_parent.is_none_or(|link| link.to != parent) {
             return;
         }
 
-        let head_list = self.entries_by_head.get(parent.key());
-        for index_in_head_list in 0..head_list.map_or(0, SmallVec::len) {
-            let id = self.entries_by_head[parent.key()][index_in_head_list];
+        let Ok(()) = self.try_for_each_with_head::<Infallible>(parent.key(), |tlas, id| {
             // A link can be removed and made again, so the journal may list it more than once.
-            let branch = self[id].branch.as_ref();
+            let branch = tlas[id].branch.as_ref();
             if branch.is_some_and(|branch| branch.children.get(link.serial).is_none()) {
-                added.push(self.add_child(id, link));
+                patch.dirty.push(tlas.add_child(id, link));
             }
-        }
+            Ok(())
+        });
     }
 }
 

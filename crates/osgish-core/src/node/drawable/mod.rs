@@ -75,6 +75,7 @@ impl Drawable {
 
     /// Returns the geometry without the effect of the morph and the skin.
     #[doc(alias = "getSourceGeometry")]
+    #[inline]
     pub fn base_geometry(&self) -> &Geometry {
         &self.base_geometry
     }

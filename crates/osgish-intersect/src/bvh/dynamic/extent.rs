@@ -3,12 +3,12 @@
 //! An *outlier* is an item so far from the bulk of the items (their [`Cluster`]) that one `f32` BVH
 //! cannot hold them all accurately. All other items are *inliers*.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, prelude::*};
 use nalgebra::{Point3, Vector3};
 use osgish_core::BoundingBox;
 use osgish_core::internal::Cluster;
 
-use crate::bvh::{Aabb32, BvhSpace, PaddedRay, centroid, is_near_cluster};
+use crate::bvh::{Aabb32, BvhSpace, PaddedRay, RELATIVE_PADDING, centroid, is_near_cluster};
 use crate::segment::LineSegment;
 
 /// The first of two limits on an inlier's distance from the cluster's centre, as a multiple of the
@@ -82,6 +82,18 @@ impl Extent {
     #[inline]
     pub(super) fn contains(&self, bounds: Aabb32) -> bool {
         scaled(bounds, self.growth.recip()).is_within_max_bounds()
+    }
+
+    /// The SIMD version of [`BvhSpace::to_aabb32`], for the nodes' space. The corners' fourth lanes
+    /// are meaningless.
+    #[inline(always)]
+    pub(crate) fn to_aabb32_simd<S: Simd>(&self, min: f64x4<S>, max: f64x4<S>) -> Aabb32 {
+        let min = self.space.to_bvh_space_simd(min);
+        let max = self.space.to_bvh_space_simd(max);
+        Aabb32 {
+            min: *(min - min.abs() * RELATIVE_PADDING),
+            max: *(max + max.abs() * RELATIVE_PADDING),
+        }
     }
 
     /// Grows the bounds so that they contain a source-space AABB, with room for it to move.

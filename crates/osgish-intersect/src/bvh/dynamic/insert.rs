@@ -147,7 +147,7 @@ impl DynamicBvh {
         self.links[index].parent_location = Some(parent_location);
         self.enlarge_ancestors(parent_location, enclosing_aabb(left));
         self.insert(
-            parent_location.node as usize,
+            parent_location.node(),
             ChildRef::node(sibling),
             enclosing_aabb(right),
         );
@@ -173,10 +173,7 @@ impl DynamicBvh {
         bounds: Aabb32,
     ) -> ChildLocation {
         self.nodes[index].set_child(lane, child, bounds);
-        let location = ChildLocation {
-            node: index as u32,
-            lane: lane as u8,
-        };
+        let location = ChildLocation::new(index, lane);
         if child.is_node() {
             self.links[child.index()].parent_location = Some(location);
         } else {

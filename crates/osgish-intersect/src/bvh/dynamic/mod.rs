@@ -24,19 +24,16 @@ mod refit;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use fearless_simd::{Level, Simd, dispatch};
 use osgish_core::BoundingBox;
 
-use super::{Aabb32, Bvh, Bvh8Node, ChildRef, OutlierBvh};
+use super::{Aabb32, Bvh, Bvh8Node, ChildRef, NODE_WIDTH, OutlierBvh};
 use crate::simd::prefetch_value;
 use extent::{Extent, to_source_aabb};
 use quality::Quality;
 use rebuild::{MAX_BUCKET_LEN, Rebuild};
-
-/// A moved item is reinserted if it would enlarge its node beyond this multiple of the node's
-/// [`reference_area`](NodeLinks::reference_area).
-const REINSERT_AREA_RATIO: f32 = 1.25;
 
 /// The number of AABBs that an update computes before it writes them to the BVH.
 const UPDATE_CHUNK_LEN: usize = 32;
@@ -78,19 +75,17 @@ struct NodeLinks {
     bounds: Aabb32,
     /// `None` for the root and for free nodes.
     parent_location: Option<ChildLocation>,
-    /// The node's area when it was created or last received a child. It is the baseline for
-    /// [`REINSERT_AREA_RATIO`].
+    /// The node's area when it was created or last received a child. It limits how much a moving
+    /// child may enlarge the node.
     reference_area: f32,
     /// Whether the SAH build created the node, as opposed to an insertion or a split.
     is_from_build: bool,
 }
 
-/// The position of a child in its parent node.
+/// The position of a child in its parent: a node and a lane. Even as an `Option` it takes only four
+/// bytes, so that the table of the items' locations tends to stay in the cache.
 #[derive(Clone, Copy, Debug)]
-struct ChildLocation {
-    node: u32,
-    lane: u8,
-}
+struct ChildLocation(NonZeroU32);
 
 impl DynamicBvh {
     /// Creates a BVH without items. It allocates nothing until its first update.
@@ -140,12 +135,18 @@ impl DynamicBvh {
         &self.outliers
     }
 
+    /// Returns whether an item is present and is not an outlier.
+    #[inline(always)]
+    pub(crate) fn has_inlier(&self, item: usize) -> bool {
+        matches!(self.item_locations.get(item), Some(Some(_)))
+    }
+
     /// Prefetches the node that holds an item, ahead of a change to that item.
     #[inline]
     pub(crate) fn prefetch(&self, item: usize) {
         if let Some(Some(location)) = self.item_locations.get(item) {
-            prefetch_value(&self.nodes[location.node as usize].child_aabbs);
-            prefetch_value(&self.links[location.node as usize]);
+            prefetch_value(&self.nodes[location.node()].child_aabbs);
+            prefetch_value(&self.links[location.node()]);
         }
     }
 
@@ -162,9 +163,7 @@ impl DynamicBvh {
         } else {
             return;
         }
-        if let Some(rebuild) = &mut self.rebuild {
-            rebuild.record_change(item);
-        }
+        self.record_change(item);
     }
 
     /// Adds, moves or removes the given items, and makes the BVH ready for traversal.
@@ -241,25 +240,14 @@ impl DynamicBvh {
     fn place<S: Simd>(&mut self, simd: S, item: u32, bounds: &BoundingBox) -> bool {
         let item = item as usize;
         let new_aabb = self.extent.space.to_aabb32(bounds);
-        if let Some(rebuild) = &mut self.rebuild {
-            rebuild.record_change(item);
+        if self.try_refit(simd, item, &new_aabb) {
+            return false;
         }
+        self.record_change(item);
 
-        // Refit an item that has moved only a little. Remove one that has moved far.
+        // Remove an item that has moved far.
         let location = self.item_locations.get(item).copied().flatten();
         if let Some(location) = location {
-            let NodeLinks {
-                bounds: node_aabb,
-                reference_area,
-                ..
-            } = self.links[location.node as usize];
-            if node_aabb.contains(&new_aabb)
-                || (node_aabb.union(new_aabb).half_area() <= REINSERT_AREA_RATIO * reference_area
-                    && self.extent.contains(new_aabb))
-            {
-                self.enlarge_ancestors(location, new_aabb);
-                return false;
-            }
             let parent = self.remove_child(location);
             self.refit_ancestors(parent);
             self.item_locations[item] = None;
@@ -279,6 +267,14 @@ impl DynamicBvh {
         self.insert(node, ChildRef::leaf(item), new_aabb);
         self.inlier_count += 1;
         true
+    }
+
+    /// Tells a rebuild that is under way that an item has changed.
+    #[inline(always)]
+    fn record_change(&mut self, item: usize) {
+        if let Some(rebuild) = &mut self.rebuild {
+            rebuild.record_change(item);
+        }
     }
 
     fn prepare_traversal(&mut self) {
@@ -329,5 +325,26 @@ impl NodeLinks {
             reference_area: bounds.half_area(),
             is_from_build: false,
         }
+    }
+}
+
+impl ChildLocation {
+    #[inline]
+    fn new(node: usize, lane: usize) -> Self {
+        let code = u32::try_from((node + 1) * NODE_WIDTH + lane).ok();
+        Self(
+            code.and_then(NonZeroU32::new)
+                .expect("a dynamic BVH has fewer than 2^29 nodes"),
+        )
+    }
+
+    #[inline(always)]
+    fn node(self) -> usize {
+        self.0.get() as usize / NODE_WIDTH - 1
+    }
+
+    #[inline(always)]
+    fn lane(self) -> usize {
+        self.0.get() as usize % NODE_WIDTH
     }
 }

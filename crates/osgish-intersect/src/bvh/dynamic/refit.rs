@@ -1,16 +1,45 @@
 //! Refitting the AABBs above a child that has moved or has been removed.
 
+use fearless_simd::{f32x4, prelude::*};
+
 use super::{ChildLocation, DynamicBvh};
 use crate::bvh::{Aabb32, ChildRef, NODE_WIDTH};
 
+/// A moved item is reinserted if it would enlarge its node beyond this multiple of the node's
+/// [`reference_area`](super::NodeLinks::reference_area).
+const REINSERT_AREA_RATIO: f32 = 1.25;
+
 impl DynamicBvh {
+    /// Gives an inlier a new AABB in the nodes' space, if the item has moved only a little.
+    /// Otherwise, or if the AABB is not finite, changes nothing and returns `false`.
+    ///
+    /// The BVH needs an [`update`](Self::update) before its next traversal.
+    #[inline(always)]
+    pub(crate) fn try_refit<S: Simd>(&mut self, simd: S, item: usize, bounds: &Aabb32) -> bool {
+        let Some(&Some(location)) = self.item_locations.get(item) else {
+            return false;
+        };
+        let links = &self.links[location.node()];
+        if contains(simd, &links.bounds, bounds) {
+            self.nodes[location.node()].set_child_aabb(location.lane(), *bounds);
+        } else if links.bounds.union(*bounds).half_area()
+            <= REINSERT_AREA_RATIO * links.reference_area
+            && self.extent.contains(*bounds)
+        {
+            self.enlarge_ancestors(location, *bounds);
+        } else {
+            return false;
+        }
+        self.record_change(item);
+        true
+    }
+
     /// Sets a child's AABB, and enlarges each ancestor that does not contain the new AABB.
     #[inline(always)]
     pub(super) fn enlarge_ancestors(&mut self, mut location: ChildLocation, mut bounds: Aabb32) {
         loop {
-            self.nodes[location.node as usize]
-                .set_child_aabb(usize::from(location.lane) % NODE_WIDTH, bounds);
-            let links = &mut self.links[location.node as usize];
+            self.nodes[location.node()].set_child_aabb(location.lane(), bounds);
+            let links = &mut self.links[location.node()];
             if links.bounds.contains(&bounds) {
                 return;
             }
@@ -34,17 +63,17 @@ impl DynamicBvh {
             let Some(parent_location) = links.parent_location.filter(|_| has_shrunk) else {
                 return;
             };
-            index = parent_location.node as usize;
-            self.nodes[index].set_child_aabb(parent_location.lane.into(), bounds);
+            index = parent_location.node();
+            self.nodes[index].set_child_aabb(parent_location.lane(), bounds);
         }
     }
 
     /// Removes a child. If that leaves its parent empty, the parent is freed too, and so on
     /// upwards. The root is never freed. Returns the index of the lowest remaining ancestor.
-    pub(super) fn remove_child(&mut self, ChildLocation { node, lane }: ChildLocation) -> usize {
-        let index = node as usize;
+    pub(super) fn remove_child(&mut self, location: ChildLocation) -> usize {
+        let index = location.node();
         let node = &mut self.nodes[index];
-        node.set_child(lane.into(), ChildRef::NONE, Aabb32::EMPTY);
+        node.set_child(location.lane(), ChildRef::NONE, Aabb32::EMPTY);
         let is_empty = node.children == [ChildRef::NONE; NODE_WIDTH];
         let Some(parent_location) = self.links[index].parent_location.take_if(|_| is_empty) else {
             return index;
@@ -52,4 +81,12 @@ impl DynamicBvh {
         self.free_nodes.push(index);
         self.remove_child(parent_location)
     }
+}
+
+/// The SIMD version of [`Aabb32::contains`].
+#[inline(always)]
+fn contains<S: Simd>(simd: S, outer: &Aabb32, inner: &Aabb32) -> bool {
+    let is_above = f32x4::load_array(simd, outer.min).simd_le(f32x4::load_array(simd, inner.min));
+    let is_below = f32x4::load_array(simd, inner.max).simd_le(f32x4::load_array(simd, outer.max));
+    (is_above & is_below).to_bitmask() & 0b111 == 0b111
 }

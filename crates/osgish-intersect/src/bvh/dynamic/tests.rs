@@ -107,7 +107,7 @@ impl Cubes {
 
     fn depth(&self) -> usize {
         let parent_location =
-            |location: &ChildLocation| self.bvh.links[location.node as usize].parent_location;
+            |location: &ChildLocation| self.bvh.links[location.node()].parent_location;
         let depths = self
             .bvh
             .item_locations
