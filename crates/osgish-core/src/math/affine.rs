@@ -72,20 +72,18 @@ fn permanent(a: Vector3<f64>, b: Vector3<f64>, c: Vector3<f64>) -> f64 {
     a.x * (b.y * c.z + b.z * c.y) + a.y * (b.z * c.x + b.x * c.z) + a.z * (b.x * c.y + b.y * c.x)
 }
 
-/// Returns whether the last row has the bits of `0 0 0 1`, so that [`snap_to_affine`] would change
-/// nothing.
-#[inline(always)]
-pub(crate) fn is_exactly_affine(matrix: &Matrix4<f64>) -> bool {
-    let [x, y, z, w] = matrix.data.0.map(|column| column[3].to_bits());
-    x | y | z == 0 && w == 1.0_f64.to_bits()
-}
-
 /// Makes a nearly affine matrix exactly affine. If the last row is `0 0 0 w` apart from rounding
 /// error, the zeros are made exact and the matrix is divided by `w`. Inverting a matrix often
 /// causes such rounding error.
 #[inline]
 pub(crate) fn snap_to_affine(mut matrix: Matrix4<f64>) -> Matrix4<f64> {
+    // Nearly every matrix has the exact row already, which a test of the bits finds soonest.
     let last_element = matrix.m44;
+    let zero_bits = matrix.m41.to_bits() | matrix.m42.to_bits() | matrix.m43.to_bits();
+    if zero_bits == 0 && last_element.to_bits() == 1.0_f64.to_bits() {
+        return matrix;
+    }
+    std::hint::cold_path();
     let is_noise = |x: f64| x.abs() < MAX_LAST_ROW_NOISE * last_element.abs();
     let last_row = [matrix.m41, matrix.m42, matrix.m43];
     if last_row.into_iter().all(is_noise) {

@@ -11,9 +11,7 @@ mod polytope;
 mod rotation;
 
 pub use affine::{InverseAffine, linear_part, transform_point};
-pub(crate) use affine::{
-    is_exactly_affine, max_axis_scale, mul_matrix, mul_vector, snap_to_affine,
-};
+pub(crate) use affine::{max_axis_scale, mul_matrix, mul_vector, snap_to_affine};
 pub use bounding_box::{BoundingBox, TRANSFORM_PADDING};
 pub use bounding_sphere::BoundingSphere;
 pub use cluster::{Cluster, Sample, median};

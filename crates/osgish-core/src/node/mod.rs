@@ -72,7 +72,6 @@ macro_rules! node_kinds {
             /// A group that transforms its children.
             Transform {
                 get: transform ["asTransform"],
-                get_mut: transform_mut ["asTransform", "asMatrixTransform"],
             }
             /// A group that switches each child on or off.
             Switch {

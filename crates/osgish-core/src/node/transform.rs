@@ -4,7 +4,7 @@ use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
 
 use super::sphere::group_sphere;
 use super::{Aabbs, Auto, Dof, NodeBehavior, SceneNode};
-use crate::math::{BoundingSphere, is_exactly_affine, mul_matrix, snap_to_affine};
+use crate::math::{BoundingSphere, mul_matrix, snap_to_affine};
 
 /// A group that transforms its children by a matrix, a [`PositionAttitude`] or a [`Dof`].
 ///
@@ -112,17 +112,11 @@ impl Transform {
     #[doc(alias = "setMatrix")]
     #[inline]
     pub fn set_matrix(&mut self, matrix: Matrix4<f64>) {
-        // Storing the matrix first keeps it from being held in registers across the rare cases.
-        self.matrix = matrix.map(|element| element);
-        if self.source.is_some() || !is_exactly_affine(&self.matrix) {
-            self.snap_and_drop_source();
+        self.matrix = snap_to_affine(matrix);
+        if self.source.is_some() {
+            std::hint::cold_path();
+            self.source = None;
         }
-    }
-
-    #[cold]
-    fn snap_and_drop_source(&mut self) {
-        self.matrix = snap_to_affine(self.matrix);
-        self.source = None;
     }
 
     /// Returns the position, attitude, scale and pivot, or `None` if the transform was last set

@@ -182,16 +182,21 @@ impl SceneCache {
         &cached.value
     }
 
-    /// Returns the journal's list of moved nodes, if the value is already outdated and the list has
-    /// room for one more. The list of an empty cache has no room.
+    /// Returns whether the value is already outdated, and the journal has room for another move.
+    /// The journal of an empty cache has no room.
     #[inline(always)]
-    pub(super) fn open_moves(&mut self) -> Option<&mut Vec<DefaultKey>> {
-        let outdated = self
-            .outdated
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner);
-        let moved = &mut outdated.journal.moved;
-        (self.current.get().is_none() && moved.len() != moved.capacity()).then_some(moved)
+    pub(super) fn has_room_for_move(&mut self) -> bool {
+        self.current.get().is_none() && self.moved().len() != self.moved().capacity()
+    }
+
+    /// Returns the journal's list of moved nodes.
+    #[inline(always)]
+    pub(super) fn moved(&mut self) -> &mut Vec<DefaultKey> {
+        let outdated = self.outdated.get_mut();
+        &mut outdated
+            .unwrap_or_else(PoisonError::into_inner)
+            .journal
+            .moved
     }
 
     /// Marks the value as outdated, and returns the journal. Returns `None` if the cache is empty.

@@ -14,7 +14,8 @@
 //! - [`Scene::check_animation`] keeps the list of the nodes that need updates (`update_index.rs`).
 //! - `Globes::dirty` forgets which globe gives the scene its up direction (`globe.rs`).
 //!
-//! The hooks in `notify.rs` call these methods for the edits that move nodes or change links.
+//! The hooks in `notify.rs` call these methods for the edits that change links. `moves.rs` skips
+//! them for a move that only the TLAS depends on.
 
 mod accessors;
 mod behavior;
@@ -26,6 +27,7 @@ mod globe;
 mod history;
 mod link_blocks;
 mod links;
+mod moves;
 mod names;
 mod node_mut;
 mod node_ref;
@@ -166,7 +168,7 @@ impl Scene {
     #[inline]
     pub fn node(&self, id: NodeId) -> Result<NodeRef<'_>, SceneError> {
         match self.slots.get(id.key) {
-            Some(slot) if slot.id == id => Ok(NodeRef { scene: self, slot }),
+            Some(slot) if slot.id.serial == id.serial => Ok(NodeRef { scene: self, slot }),
             _ => Err(SceneError::UnknownNode { id }),
         }
     }

@@ -173,7 +173,7 @@ impl<'a> NodeMut<'a> {
     ///
     /// The caller changes the settings only after this method has returned, so the edit is recorded
     /// in advance.
-    #[inline(always)]
+    #[inline]
     pub(super) fn downcast_mut<K: KindVariant>(self) -> Result<&'a mut K, SceneError> {
         let Self { scene, id } = self;
         let kind = &scene.slots[id.key].node.kind;
@@ -191,23 +191,25 @@ impl<'a> NodeMut<'a> {
         let selects_children = settings.selects_children();
         let affects_bounds = settings.settings_affect_bounds();
         let has_per_child_values = settings.has_per_child_values();
+        if has_matrix || has_child_matrices {
+            scene.record_move(id);
+        }
         if has_matrix {
-            scene.node_moving(id.key);
-        } else {
-            if has_child_matrices {
-                scene.record_move(id);
-            }
-            if affects_bounds {
-                scene.dirty_bounds(id);
-            }
-            scene.globes.dirty(id);
+            scene.record_matrix(id);
+            scene.dirty_skins(id);
+            scene.check_animation_later(id);
         }
         if selects_children {
             scene.record_selector(id);
         }
+        if affects_bounds {
+            scene.dirty_bounds(id);
+        }
         if affects_bounds && has_per_child_values {
             scene.slots[id.key].children.dirty_partial_spheres();
         }
+
+        scene.globes.dirty(id);
 
         let kind = &mut scene.slots[id.key].node.kind;
         Ok(K::from_kind_mut(kind).expect("the node's kind was checked above"))

@@ -1,7 +1,5 @@
 //! The hooks through which each edit invalidates the scene's derived data.
 
-use slotmap::DefaultKey;
-
 use super::{Edit, Link, Scene};
 use crate::id::NodeId;
 
@@ -13,39 +11,6 @@ impl Scene {
         let node = &self.slots[id.key].node;
         self.names.insert(&node.name, id);
         self.globes.check(id, &node.kind);
-    }
-
-    /// Invalidates what depends on the matrix of a node that is about to move.
-    ///
-    /// A loop that moves many nodes waits mostly for their memory, and the shorter the loop, the
-    /// more of those waits the processor can overlap. So only the common case is inlined, in which
-    /// nothing but the TLAS depends on the node.
-    #[inline(always)]
-    pub(super) fn node_moving(&mut self, key: DefaultKey) {
-        if self.slots[key].bounds.get().is_none()
-            && !self.history.is_recording()
-            && self.skin_dependents.is_empty()
-            && !self.globes.has_searched()
-            && self.can_skip_animation_check()
-            && let Some(moves) = self.cache.open_moves()
-        {
-            moves.push(key);
-            self.update_index.unchecked = Some(key);
-        } else {
-            self.call_move_hooks(key);
-        }
-    }
-
-    /// Does the work of [`node_moving`](Self::node_moving) in the general case.
-    #[cold]
-    fn call_move_hooks(&mut self, key: DefaultKey) {
-        let id = self.slots[key].id;
-        self.record_move(id);
-        self.record_matrix(id);
-        self.dirty_skins(id);
-        self.check_animation_later(id);
-        self.dirty_bounds(id);
-        self.globes.dirty(id);
     }
 
     /// Invalidates what depends on which node is the root.

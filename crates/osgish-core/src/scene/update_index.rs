@@ -13,39 +13,34 @@ use super::{Link, Scene};
 use crate::id::{NodeId, Serial};
 use crate::node::{Node, NodeKind};
 
+/// The number of edited nodes that are checked together, while they are still in the cache.
+const MAX_UNCHECKED: usize = 32;
+
 /// The nodes that need updates.
 #[derive(Clone, Debug, Default)]
 pub(super) struct UpdateIndex {
     /// An entry for each node that needs updates, with its links to the children that need them.
     children: SecondaryMap<DefaultKey, BTreeMap<Serial, NodeId>>,
-    /// The node that was last borrowed for editing. The scene does not see that edit end, so it
-    /// checks the node at the next such borrow or the next update.
-    pub(super) unchecked: Option<DefaultKey>,
+    /// The nodes that were last borrowed for editing. The scene does not see such an edit end, so
+    /// it checks the nodes when this list is full, or at the next update.
+    pub(super) unchecked: Vec<DefaultKey>,
 }
 
 impl Scene {
     /// Notes that a node is about to be edited in a way that may start or stop its animation.
     #[inline]
     pub(crate) fn check_animation_later(&mut self, id: NodeId) {
-        if let Some(previous) = self.update_index.unchecked.replace(id.key) {
-            self.check_unchecked(previous);
+        let unchecked = &self.update_index.unchecked;
+        if unchecked.len() == unchecked.capacity() {
+            self.check_borrowed_nodes();
+            self.update_index.unchecked.reserve(MAX_UNCHECKED);
         }
+        self.update_index.unchecked.push(id.key);
     }
 
-    /// Returns whether the check of the node that was last borrowed for editing would do nothing.
-    #[inline(always)]
-    pub(super) fn can_skip_animation_check(&self) -> bool {
-        let index = &self.update_index;
-        let is_unchanged = |key| {
-            let slot = self.slots.get(key);
-            slot.is_none_or(|slot| is_animated(&slot.node) == index.children.contains_key(key))
-        };
-        index.unchecked.is_none_or(is_unchanged)
-    }
-
-    fn check_unchecked(&mut self, key: DefaultKey) {
-        if let Some(slot) = self.slots.get(key) {
-            self.check_animation(slot.id);
+    fn check_borrowed_nodes(&mut self) {
+        while let Some(key) = self.update_index.unchecked.pop() {
+            self.check_slot(key);
         }
     }
 
@@ -54,9 +49,7 @@ impl Scene {
         &mut self,
         id: NodeId,
     ) -> impl DoubleEndedIterator<Item = Link<NodeId>> {
-        if let Some(unchecked) = self.update_index.unchecked.take() {
-            self.check_unchecked(unchecked);
-        }
+        self.check_borrowed_nodes();
         let children = self.update_index.children.get(id.key).into_iter().flatten();
         let mut links: SmallVec<[_; 8]> =
             children.map(|(&serial, &to)| Link { to, serial }).collect();
@@ -92,15 +85,21 @@ impl Scene {
     /// Brings a node's entry up to date, and its ancestors' entries too if that changes anything.
     #[inline]
     pub(super) fn check_animation(&mut self, id: NodeId) {
-        let Some(slot) = self.slots.get(id.key) else {
+        self.check_slot(id.key);
+    }
+
+    #[inline(always)]
+    fn check_slot(&mut self, key: DefaultKey) {
+        let Some(slot) = self.slots.get(key) else {
             return;
         };
+        let id = slot.id;
         match (
             is_animated(&slot.node),
-            self.update_index.children.contains_key(id.key),
+            self.update_index.children.contains_key(key),
         ) {
             (true, false) => {
-                self.update_index.children.insert(id.key, BTreeMap::new());
+                self.update_index.children.insert(key, BTreeMap::new());
                 self.list_links(self.links_to(id).collect());
             }
             (false, true) => self.unlist_if_still(id),

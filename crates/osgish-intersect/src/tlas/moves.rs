@@ -1,7 +1,7 @@
 //! The fast path of the refit, for instances that have moved a little.
 //!
 //! It handles the commonest kind of moving object: a transform over a rigid mesh, in the world's
-//! BVH. Keeping the AABB in SIMD registers makes it about three times as fast as the general path
+//! BVH. Keeping the AABB in SIMD registers makes it about twice as fast as the general path
 //! of `refit.rs`, which gives the same AABBs and takes every other entry.
 
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
@@ -67,9 +67,9 @@ impl Tlas {
         }
         let parent = &self[entry.parent?.to];
         let transform = entry.head(scene).transform()?;
-        if parent.child_assembly() != AssemblyId::WORLD
-            || transform.frame() != ReferenceFrame::Relative
-        {
+        let is_nested =
+            self.assemblies.nested_count() > 0 && parent.child_assembly() != AssemblyId::WORLD;
+        if is_nested || transform.frame() != ReferenceFrame::Relative {
             return None;
         }
         let bounds = entry.bottom(scene).rigid_geometry_box()?;

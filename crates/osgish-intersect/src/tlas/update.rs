@@ -23,8 +23,8 @@ use crate::simd::prefetch_value;
 /// unit of work is a visit to an entry or a node.
 const WORK_BUDGET_PER_ITEM: usize = 16;
 
-/// The number of moves whose data is prefetched at once. It all fits in the L2 cache.
-const MOVES_PER_CHUNK: usize = 128;
+/// The number of edits whose data is prefetched at once. It all fits in the L2 cache.
+const EDITS_PER_PREFETCH: usize = 128;
 
 /// The error when an incremental update needs too much work or too many entries. The TLAS is then
 /// inconsistent, and must be rebuilt.
@@ -82,27 +82,30 @@ impl Tlas {
         if !self.unflattened.is_empty() || !edits.is_empty() {
             self.update_entries(scene, edits, entry_budget, &mut patch)?;
         }
-        for chunk in moved.chunks(MOVES_PER_CHUNK) {
+        for chunk in moved.chunks(EDITS_PER_PREFETCH) {
             self.mark_moved(chunk, &mut patch)?;
         }
         self.refit(scene, patch.dirty);
         Ok(())
     }
 
-    /// Marks as dirty the entries of some moved nodes.
+    /// Prefetches the first entry of each of some nodes, and the BVH node that holds that entry.
     ///
-    /// A move reads its entry, a BVH node and the parent's matrix, and each read misses the cache.
-    /// Prefetching them for a group of moves overlaps the misses (Chen and others, "Improving Hash
-    /// Join Performance through Prefetching", 2004).
-    fn mark_moved(&mut self, moved: &[DefaultKey], patch: &mut Patch) -> Result<(), OverBudget> {
+    /// An edit spends most of its time waiting for those two. Prefetching them for a group of edits
+    /// overlaps the waits (Chen and others, "Improving Hash Join Performance through Prefetching",
+    /// 2004), which halves the time to mark a moved entry.
+    #[inline(always)]
+    fn prefetch_entries(&self, heads: impl Iterator<Item = DefaultKey>) {
         let world_bvh = self.world_bvh();
-        for id in moved
-            .iter()
-            .filter_map(|&key| self.first_with_head.get(key))
-        {
-            prefetch_value(&self[*id]);
+        for &id in heads.filter_map(|head| self.first_with_head.get(head)) {
+            prefetch_value(&self[id]);
             world_bvh.prefetch(id.index());
         }
+    }
+
+    /// Marks as dirty the entries of some moved nodes, and prefetches their parents' matrices.
+    fn mark_moved(&mut self, moved: &[DefaultKey], patch: &mut Patch) -> Result<(), OverBudget> {
+        self.prefetch_entries(moved.iter().copied());
         for &key in moved {
             self.try_for_each_with_head(key, |tlas, id| {
                 if let Some(parent) = tlas.parent_branch(&tlas[id]) {
@@ -134,8 +137,13 @@ impl Tlas {
 
         // 1. Remove the entries below removed links. Afterwards, no entry has a head that has been
         //    removed from the scene.
-        for edit in edits {
-            if let Edit::Unlinked { parent, child } = *edit {
+        for chunk in edits.chunks(EDITS_PER_PREFETCH) {
+            let removed = chunk.iter().filter_map(|edit| match *edit {
+                Edit::Unlinked { parent, child } => Some((parent, child)),
+                _ => None,
+            });
+            self.prefetch_entries(removed.clone().map(|(_, child)| child.to.key()));
+            for (parent, child) in removed {
                 self.unlink(parent, child.serial, patch)?;
             }
         }
