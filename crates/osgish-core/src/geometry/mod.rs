@@ -241,7 +241,9 @@ impl Geometry {
             });
         }
         let used = primitives.indices();
-        Ok(BoundingBox::around(used.map(|index| vertices.get(index as usize))))
+        Ok(BoundingBox::around(
+            used.map(|index| vertices.get(index as usize)),
+        ))
     }
 }
 

@@ -55,7 +55,10 @@ impl Vertices {
             Self::F32(numbers) => numbers.iter().position(|x| !x.is_finite()),
             Self::F64(numbers) => numbers.iter().position(|&x| !is_in_range(x)),
             Self::Grid(grid) if grid.extremes().flat_map(<[f64; 3]>::from).all(is_in_range) => None,
-            Self::Grid(_) => self.iter().flat_map(<[f64; 3]>::from).position(|x| !is_in_range(x)),
+            Self::Grid(_) => self
+                .iter()
+                .flat_map(<[f64; 3]>::from)
+                .position(|x| !is_in_range(x)),
         };
         match first_bad.map(|position| position / 3) {
             Some(index) if index < self.len() => Err(GeometryError::BadVertex { index }),

@@ -26,6 +26,7 @@
 #[cfg(test)]
 pub(crate) mod brute_force;
 mod build;
+mod closest;
 mod inliers;
 mod instance;
 mod leaf;
@@ -45,6 +46,7 @@ use std::sync::{Arc, OnceLock};
 use nalgebra::{Point3, Vector3};
 use osgish_core::{Geometry, PrimitiveKind};
 
+pub(crate) use closest::ClosestPointShape;
 use inliers::Inliers;
 pub(crate) use instance::Instance;
 pub(crate) use leaf::TriangleLeaf;

@@ -6,6 +6,7 @@
 
 use std::ops::ControlFlow;
 
+use fearless_simd::{Level, dispatch};
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{InverseAffine, PathKey, linear_part, transform_point};
 use osgish_core::{BoundingBox, Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
@@ -18,17 +19,18 @@ use crate::segment::padded_world_aabb;
 
 /// One instance of a drawable, prepared for traversal by any [`Intersector`].
 pub(crate) struct ShapeQuery<'a> {
-    instance: CandidateInstance<'a>,
-    geometry: &'a Geometry,
-    to_world: &'a Matrix4<f64>,
-    /// Whether `to_world` differs from the identity.
-    is_transformed: bool,
+    pub(super) instance: CandidateInstance<'a>,
+    pub(super) geometry: &'a Geometry,
+    pub(super) to_world: &'a Matrix4<f64>,
+    /// The inverse of `to_world`, or `None` if that is the identity.
+    pub(super) to_local: Option<InverseAffine>,
     traversal: &'a Traversal,
-    faces: Faces,
+    pub(super) faces: Faces,
 }
 
 impl<'a> ShapeQuery<'a> {
     /// Returns `None` if the node has no geometry or `to_world` is not invertible.
+    #[inline(always)]
     pub(crate) fn new(
         drawable: NodeRef<'a>,
         path: &'a PathKey,
@@ -36,21 +38,23 @@ impl<'a> ShapeQuery<'a> {
         traversal: &'a Traversal,
         faces: Faces,
     ) -> Option<Self> {
-        let is_transformed = *to_world != Matrix4::identity();
-        if is_transformed {
-            InverseAffine::new(to_world)?;
-        }
+        let (to_local, handedness) = if is_identity(to_world) {
+            (None, 1.0)
+        } else {
+            let handedness = linear_part(to_world).determinant().signum();
+            (Some(InverseAffine::new(to_world)?), handedness)
+        };
         let instance = CandidateInstance {
             drawable,
             path,
-            handedness: linear_part(to_world).determinant().signum(),
+            handedness,
             eye: traversal.eye(),
         };
         Some(Self {
             instance,
             geometry: drawable.geometry()?,
             to_world,
-            is_transformed,
+            to_local,
             traversal,
             faces,
         })
@@ -70,23 +74,27 @@ impl<'a> ShapeQuery<'a> {
 
     fn test_all_primitives(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<Flow> {
         let blas = Blas::get_or_build(self.geometry);
-        let bvh_to_world = BvhToWorld::new(&blas.space, self.to_world);
+        let bvh_to_world = match self.to_local {
+            Some(_) => BvhToWorld::new(&blas.space, self.to_world),
+            None => BvhToWorld::untransformed(&blas.space),
+        };
 
         if shape.kinds().contains(&PrimitiveKind::Triangle) {
-            blas.bvh()
-                .traverse_shape(&bvh_to_world, shape, |shape, leaf| {
-                    let mut priorities = bvh_to_world.child_priorities(&leaf.aabbs(), shape);
+            dispatch!(Level::new(), simd => blas.bvh().traverse_shape_simd(
+                simd,
+                &bvh_to_world,
+                shape,
+                #[inline(always)]
+                |shape, leaf| {
+                    let mut priorities = bvh_to_world.child_priorities(simd, &leaf.aabbs(), shape);
                     while let Some(lane) = priorities.pop_lowest(shape.cutoff()) {
                         let corners = blas.corners(self.geometry, leaf, lane);
-                        self.test_primitive(
-                            shape,
-                            PrimitiveKind::Triangle,
-                            leaf.primitive(lane),
-                            corners,
-                        )?;
+                        let primitive = leaf.primitive(lane);
+                        self.test_primitive(shape, PrimitiveKind::Triangle, primitive, corners)?;
                     }
                     ControlFlow::Continue(())
-                })?;
+                },
+            ))?;
             if blas.has_outliers() {
                 self.test_outliers(shape, PrimitiveKind::Triangle, &blas.outliers)?;
             }
@@ -110,7 +118,7 @@ impl<'a> ShapeQuery<'a> {
     }
 
     #[inline(never)]
-    fn test_outliers(
+    pub(super) fn test_outliers(
         &self,
         shape: &mut (impl Intersector + ?Sized),
         kind: PrimitiveKind,
@@ -124,10 +132,9 @@ impl<'a> ShapeQuery<'a> {
         // space. So first test it in local space, against the shape's bounds.
         let local_region = shape
             .query_bounds()
-            .filter(|_| self.is_transformed)
-            .and_then(|region| self.to_local(&region));
+            .and_then(|region| self.region_to_local(&region));
         let to_world = |local: &BoundingBox| {
-            if !self.is_transformed {
+            if self.to_local.is_none() {
                 return Some(*local);
             }
             let overlaps_region = local_region.is_none_or(|region| region.intersects(local));
@@ -142,12 +149,13 @@ impl<'a> ShapeQuery<'a> {
         })
     }
 
-    /// Returns a local-space AABB that encloses a world-space AABB.
-    fn to_local(&self, world: &BoundingBox) -> Option<BoundingBox> {
+    /// Returns a local-space AABB that encloses a world-space AABB, or `None` if the instance is not
+    /// transformed.
+    fn region_to_local(&self, world: &BoundingBox) -> Option<BoundingBox> {
         let InverseAffine {
             linear,
             world_origin,
-        } = InverseAffine::new(self.to_world)?;
+        } = self.to_local.as_ref()?;
         let BoundingBox { min, max } = padded_world_aabb(world);
         let offsets = BoundingBox {
             min: min - world_origin.coords,
@@ -162,7 +170,7 @@ impl<'a> ShapeQuery<'a> {
     /// Transforms a primitive to world space and passes it to the shape, unless back-face culling
     /// rejects it.
     #[inline(always)]
-    fn test_primitive(
+    pub(super) fn test_primitive(
         &self,
         shape: &mut (impl Intersector + ?Sized),
         kind: PrimitiveKind,
@@ -173,7 +181,7 @@ impl<'a> ShapeQuery<'a> {
             instance: &self.instance,
             kind,
             primitive,
-            corners: if self.is_transformed {
+            corners: if self.to_local.is_some() {
                 local_corners.map(|corner| transform_point(self.to_world, corner))
             } else {
                 local_corners
@@ -198,4 +206,13 @@ impl<'a> ShapeQuery<'a> {
             _ => shape_eye.unwrap_or(self.traversal.eye()) - point,
         }
     }
+}
+
+/// Compares a matrix with the identity, without a branch for each element.
+#[inline(always)]
+fn is_identity(matrix: &Matrix4<f64>) -> bool {
+    let elements = matrix.as_slice().iter().enumerate();
+    elements.fold(true, |is_equal, (index, &element)| {
+        is_equal & (element == f64::from(index % 5 == 0))
+    })
 }

@@ -26,6 +26,7 @@ struct StoredTriangle {
 
 impl NearestTriangle {
     /// Creates an empty tracker that ignores triangles with a priority above `max_priority`.
+    #[inline]
     pub(super) fn new(max_priority: f64) -> Self {
         Self {
             priority: max_priority,
@@ -33,12 +34,12 @@ impl NearestTriangle {
         }
     }
 
-    /// Stores `candidate` if its priority is the lowest so far.
+    /// Stores `candidate` if its priority is the lowest so far, and returns whether it did.
     ///
     /// Ties are broken by the scene graph's traversal order and then by primitive index, so that
     /// the result does not depend on the structure of the BVHs.
-    #[inline]
-    pub(super) fn update(&mut self, candidate: &Candidate<'_>, priority: f64) {
+    #[inline(always)]
+    pub(super) fn update(&mut self, candidate: &Candidate<'_>, priority: f64) -> bool {
         let instance = candidate.instance;
         let wins_tie = |stored: &StoredTriangle| {
             let scene = instance.drawable.scene();
@@ -46,9 +47,9 @@ impl NearestTriangle {
             let by_primitive = candidate.primitive.cmp(&stored.primitive);
             by_path.then(by_primitive).is_lt()
         };
-        if priority < self.priority
-            || (priority == self.priority && self.triangle.as_ref().is_none_or(wins_tie))
-        {
+        let is_best = priority < self.priority
+            || (priority == self.priority && self.triangle.as_ref().is_none_or(wins_tie));
+        if is_best {
             self.priority = priority;
             self.triangle = Some(StoredTriangle {
                 path: instance.path.clone(),
@@ -57,10 +58,12 @@ impl NearestTriangle {
                 corners: candidate.corners,
             });
         }
+        is_best
     }
 
     /// Recreates the stored triangle as a [`Candidate`] whose eye point is `eye`, and passes it to
     /// `make_result`. Returns `None` if no triangle was found.
+    #[inline(always)]
     pub(super) fn map_candidate<T>(
         &self,
         scene: &Scene,

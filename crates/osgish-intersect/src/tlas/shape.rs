@@ -47,7 +47,7 @@ impl<'a> QueryContext<'a> {
         let mut outcome = match self.single_instance() {
             Some(entry) => visit_entry(shape, entry),
             None => {
-                let bvh_to_world = BvhToWorld::new(&world_bvh.extent().space, &Matrix4::identity());
+                let bvh_to_world = BvhToWorld::untransformed(&world_bvh.extent().space);
                 let bvh = world_bvh.with_leaves(&self.tlas.entries);
                 bvh.traverse_shape(&bvh_to_world, shape, &mut visit_entry)
             }

@@ -16,10 +16,12 @@
 //! close to an edge or a corner that a neighbouring triangle may report the same hit.
 
 pub(crate) mod distance;
+pub(crate) mod distance_simd;
 pub(crate) mod moller_trumbore;
 pub(crate) mod moller_trumbore8;
 pub(crate) mod oversized;
 pub(crate) mod plucker;
+pub(crate) mod vectors;
 pub(crate) mod watertight;
 
 use nalgebra::Vector3;

@@ -24,7 +24,7 @@ const MAX_SIZE_RATIO: f64 = (1 << 20) as f64;
 /// The limit on the length of a sliver (a long, thin triangle), as a multiple of its width or the
 /// query's size, whichever is larger. A longer sliver is oversized, because the rounding error of
 /// its plane grows with the square of its length.
-const MAX_SLIVER_RATIO: f64 = 4096.0;
+pub(super) const MAX_SLIVER_RATIO: f64 = 4096.0;
 
 /// The factor by which the clipping cube grows in each round of the closest point search.
 const CUBE_GROWTH: f64 = 1024.0;

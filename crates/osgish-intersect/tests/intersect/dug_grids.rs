@@ -14,7 +14,12 @@ fn grid_scene(heights: &[f64]) -> Scene {
     let field = HeightField::new(COLUMNS, heights.iter().copied());
     let geometry = field.build().unwrap();
     let size = [COLUMNS, ROWS];
-    let surface = GridSurface::new(geometry.clone(), Matrix2::identity(), size, heights.to_vec().into());
+    let surface = GridSurface::new(
+        geometry.clone(),
+        Matrix2::identity(),
+        size,
+        heights.to_vec().into(),
+    );
     Scene::with_root(Node::new(geometry).with_data(surface))
 }
 

@@ -1,6 +1,7 @@
 //! A BLAS leaf, which holds up to eight triangles, and the `f32` SIMD test that culls all eight
 //! against a ray at once.
 
+mod distance;
 mod refit;
 mod shear;
 
@@ -20,7 +21,7 @@ pub(super) const PAIRS_PER_LEAF: usize = 4;
 
 /// The number of triangles in a full leaf. Each has one SIMD lane. The triangles of pair `i` are in
 /// lanes `i` and `i + 4`, which are called *partner lanes*.
-const LANES: usize = 2 * PAIRS_PER_LEAF;
+pub(super) const LANES: usize = 2 * PAIRS_PER_LEAF;
 
 /// Up to four triangle pairs, as a structure of arrays that spans four cache lines. The coordinates
 /// are in [BVH space](BvhSpace): the mesh's frame, recentred and scaled to about unit size.

@@ -6,10 +6,12 @@
 //! | [`unordered`] | one ray, for all its hits | [`Bvh::traverse_unordered`](super::Bvh::traverse_unordered) |
 //! | [`packet`] | 64 coherent rays | [`PacketTraversal`](super::PacketTraversal) |
 //! | [`interleaved`] | 64 unrelated rays | [`InterleavedTraversal`](super::InterleavedTraversal) |
+//! | [`point`] | a sphere that shrinks | [`Bvh::traverse_near`](super::Bvh::traverse_near) |
 //! | [`shape`] | any other shape | [`Bvh::traverse_shape`](super::Bvh::traverse_shape) |
 
 pub(super) mod interleaved;
 pub(super) mod packet;
+pub(super) mod point;
 pub(super) mod shape;
 mod single;
 mod unordered;

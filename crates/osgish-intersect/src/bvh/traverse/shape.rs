@@ -7,7 +7,7 @@
 use std::array;
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, f64x8, mask64x8, prelude::*};
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 use osgish_core::BoundingBox;
 use osgish_core::internal::linear_part;
@@ -28,7 +28,8 @@ pub(crate) struct BvhToWorld {
     linear: Matrix3<f64>,
     /// The padding on each world axis, which covers the transform's rounding error.
     margin: Vector3<f64>,
-    level: Level,
+    /// Whether `linear` only scales each axis by a positive factor.
+    is_axis_aligned: bool,
 }
 
 /// Returns an AABB that encloses `bounds` transformed by `matrix`, for coordinates of any size.
@@ -61,7 +62,7 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
 /// The priorities of eight AABBs. A value of infinity marks an AABB to skip, because it was culled
 /// or because `pop_lowest` has already returned it.
 #[derive(Clone, Copy)]
-pub(crate) struct ChildPriorities([f64; NODE_WIDTH]);
+pub(crate) struct ChildPriorities<S: Simd>(f64x8<S>);
 
 impl<'a, L> Bvh<'a, L> {
     /// Visits each leaf whose AABB passes [`Intersector::test_box`], until `visit` returns `Break`.
@@ -72,36 +73,51 @@ impl<'a, L> Bvh<'a, L> {
         &self,
         bvh_to_world: &BvhToWorld,
         shape: &mut I,
+        visit: impl FnMut(&mut I, &'a L) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        dispatch!(Level::new(), simd => self.traverse_shape_simd(simd, bvh_to_world, shape, visit))
+    }
+
+    /// The SIMD kernel of [`traverse_shape`](Self::traverse_shape).
+    #[inline(always)]
+    pub(crate) fn traverse_shape_simd<S: Simd, I: Intersector + ?Sized, B>(
+        &self,
+        simd: S,
+        bvh_to_world: &BvhToWorld,
+        shape: &mut I,
         mut visit: impl FnMut(&mut I, &'a L) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let mut stack = SmallVec::<[(&Bvh8Node, ChildPriorities); 16]>::new();
+        let mut stack = SmallVec::<[(&Bvh8Node, ChildPriorities<S>); 16]>::new();
         let mut current = self.root;
         loop {
-            if current.is_node() {
+            let mut next = if current.is_node() {
                 let node = &self.nodes[current.index()];
-                let priorities = bvh_to_world.child_priorities(&node.child_aabbs, shape);
-                stack.push((node, priorities));
-            } else if current != ChildRef::NONE {
-                visit(shape, &self.leaves[current.index()])?;
-            }
+                let priorities = bvh_to_world.child_priorities(simd, &node.child_aabbs, shape);
+                Some((node, priorities))
+            } else {
+                if current != ChildRef::NONE {
+                    visit(shape, &self.leaves[current.index()])?;
+                }
+                stack.pop()
+            };
 
-            // Take the next child of the node on top of the stack. Pop that node if it has no more
-            // children within the cutoff.
+            // Climb until a node has another child within the cutoff.
             current = loop {
-                let Some((node, priorities)) = stack.last_mut() else {
+                let Some((node, mut priorities)) = next else {
                     return ControlFlow::Continue(());
                 };
-                match priorities.pop_lowest(shape.cutoff()) {
-                    Some(lane) => break node.children[lane],
-                    None => stack.pop(),
-                };
+                if let Some(lane) = priorities.pop_lowest(shape.cutoff()) {
+                    stack.push((node, priorities));
+                    break node.children[lane];
+                }
+                next = stack.pop();
             };
             self.prefetch(current);
         }
     }
 }
 
-impl ChildPriorities {
+impl<S: Simd> ChildPriorities<S> {
     /// Removes the AABB with the lowest priority value, and returns its index (its *lane*). Returns
     /// `None` if that value exceeds `cutoff`.
     ///
@@ -109,19 +125,18 @@ impl ChildPriorities {
     /// before their turn comes.
     #[inline(always)]
     pub(crate) fn pop_lowest(&mut self, cutoff: f64) -> Option<usize> {
-        let [a, b, c, d, e, f, g, h] = self.0;
-        let lowest = fast_min(
-            fast_min(fast_min(a, c), fast_min(e, g)),
-            fast_min(fast_min(b, d), fast_min(f, h)),
-        );
-        (lowest <= fast_min(cutoff, f64::MAX)).then(|| {
-            let lowest_mask: u32 = (0..NODE_WIDTH)
-                .map(|lane| u32::from(self.0[lane] == lowest) << lane)
-                .sum();
-            let lane = lowest_mask.trailing_zeros() as usize % NODE_WIDTH;
-            self.0[lane] = f64::INFINITY;
-            lane
-        })
+        let priorities = self.0;
+        let simd = priorities.simd;
+        let mut mask = priorities.simd_le(fast_min(cutoff, f64::MAX)).to_bitmask();
+        if mask == 0 {
+            return None;
+        }
+        if mask & (mask - 1) != 0 {
+            mask = priorities.simd_eq(priorities.reduce_min()).to_bitmask();
+        }
+        let is_lowest = mask64x8::from_bitmask(simd, mask & mask.wrapping_neg());
+        self.0 = is_lowest.select(f64x8::splat(simd, f64::INFINITY), priorities);
+        Some(mask.trailing_zeros() as usize % NODE_WIDTH)
     }
 }
 
@@ -136,30 +151,33 @@ impl BvhToWorld {
             linear: linear * space.inv_scale,
             margin: (linear.abs() * max_bounds.magnitudes() + translation.abs())
                 * TRANSFORM_PADDING,
-            level: Level::new(),
+            is_axis_aligned: linear == Matrix3::from_diagonal(&linear.diagonal().abs()),
+        }
+    }
+
+    /// Does the same as [`new`](Self::new) with the identity matrix.
+    #[inline]
+    pub(crate) fn untransformed(space: &BvhSpace) -> Self {
+        Self {
+            origin: space.center(),
+            linear: Matrix3::from_diagonal_element(space.inv_scale),
+            margin: space.max_bounds().magnitudes() * TRANSFORM_PADDING,
+            is_axis_aligned: true,
         }
     }
 
     /// Transforms eight AABBs to world space and tests the shape against them. An AABB that is
     /// inverted or NaN marks an unused lane, and is culled.
-    #[inline]
-    pub(crate) fn child_priorities(
-        &self,
-        planes: &Aabb8,
-        shape: &(impl Intersector + ?Sized),
-    ) -> ChildPriorities {
-        dispatch!(self.level, simd => self.child_priorities_simd(simd, planes, shape))
-    }
-
-    /// Tests all eight lanes without branching, so that the compiler can vectorise a simple
+    ///
+    /// All eight lanes are tested without branching, so that the compiler can vectorise a simple
     /// [`Intersector::test_box`].
     #[inline(always)]
-    fn child_priorities_simd<S: Simd>(
+    pub(crate) fn child_priorities<S: Simd>(
         &self,
         simd: S,
         planes: &Aabb8,
         shape: &(impl Intersector + ?Sized),
-    ) -> ChildPriorities {
+    ) -> ChildPriorities<S> {
         // Widen the planes to `f64`. The shape must only receive valid AABBs, so an unused lane
         // becomes a point at the origin of BVH space.
         let used = f32x8::from_slice(simd, &planes[0][..NODE_WIDTH])
@@ -193,7 +211,7 @@ impl BvhToWorld {
                 f64::INFINITY
             };
         }
-        ChildPriorities(priorities)
+        ChildPriorities(priorities.simd_into(simd))
     }
 
     /// Returns the minima and the maxima of the eight transformed AABBs on one world axis.
@@ -206,10 +224,15 @@ impl BvhToWorld {
         let origin = f64x8::splat(sides[0][0].simd, self.origin[axis]);
         let mut min = origin - self.margin[axis];
         let mut max = origin + self.margin[axis];
+        if self.is_axis_aligned {
+            let [low, high] = sides[axis];
+            let factor = self.linear[(axis, axis)];
+            return [*(min + low * factor), *(max + high * factor)];
+        }
         for (source_axis, [low, high]) in sides.iter().enumerate() {
             let factor = self.linear[(axis, source_axis)];
-            // Zero factors are skipped. They are common, because most models are either unrotated
-            // or rotated only about z.
+            // Zero factors are skipped. They are common, because many models are rotated only
+            // about z.
             if factor > 0.0 {
                 min += *low * factor;
                 max += *high * factor;

@@ -84,7 +84,9 @@ impl Grid {
             let known_heights = heights.iter().map(|&z| Some(z).filter(|z| !z.is_nan()));
             builder = builder.with_uvs(tint::uvs(known_heights));
         }
-        let geometry = builder.build().map_err(|error| Place::File.malformed(error))?;
+        let geometry = builder
+            .build()
+            .map_err(|error| Place::File.malformed(error))?;
         if geometry.triangle_count() == 0 {
             let message = "there is no surface, because no 2 by 2 block of cells has data";
             import.warn(Place::File, message);

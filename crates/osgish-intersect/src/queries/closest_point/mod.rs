@@ -1,10 +1,18 @@
 //! Finds the point on a scene's triangles that is closest to a given point, by branch and bound.
 
+#[cfg(test)]
+mod tests;
+
+use std::ops::ControlFlow;
+
+use fearless_simd::Level;
 use nalgebra::Point3;
-use osgish_core::{BoundingBox, Flow};
+use osgish_core::{BoundingBox, Flow, Scene};
 
 use super::nearest_triangle::NearestTriangle;
 use super::{Capsule, Touch};
+use crate::blas::{ClosestPointShape, ShapeQuery};
+use crate::hit::HitLimit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 use crate::segment::LineSegment;
@@ -34,21 +42,11 @@ impl Query<'_> {
     /// ```
     pub fn closest_point(&self, point: impl Into<Point3<f64>>, within: f64) -> Option<Touch> {
         let point = point.into();
-        let max_distance_squared = (within * within).min(f64::MAX);
-        let mut query = ClosestPointQuery {
-            point,
-            nearest: NearestTriangle::new(max_distance_squared),
-        };
+        let mut query = ClosestPointQuery::new(point, within);
         if within >= 0.0 && point.coords.sum().is_finite() {
-            self.intersect(&mut query);
+            query.search(self, Level::new());
         }
-
-        query
-            .nearest
-            .map_candidate(self.scene(), point, |triangle| {
-                let closest = query.closest_points(triangle)?;
-                Touch::new(triangle, 0.0, &closest, 0.0, triangle.geometric_normal())
-            })
+        query.touch(self.scene())
     }
 }
 
@@ -57,22 +55,56 @@ impl Query<'_> {
 struct ClosestPointQuery {
     point: Point3<f64>,
     nearest: NearestTriangle,
+    /// The closest point of the nearest triangle.
+    closest: Option<ClosestPoints>,
 }
 
 impl ClosestPointQuery {
+    #[inline]
+    fn new(point: Point3<f64>, within: f64) -> Self {
+        Self {
+            point,
+            nearest: NearestTriangle::new((within * within).min(f64::MAX)),
+            closest: None,
+        }
+    }
+
+    /// Finds the same triangle as [`Query::intersect`] would, but culls in `f32` inside each mesh.
+    #[inline]
+    fn search(&mut self, query: &Query<'_>, level: Level) {
+        let context = query.context(HitLimit::All);
+        context.traverse_shape(self, |shape, instance| {
+            let shape_query = ShapeQuery::new(
+                instance.node,
+                instance.path_key,
+                instance.world_matrix,
+                instance.traversal,
+                query.faces(),
+            );
+            if let Some(shape_query) = &shape_query {
+                shape_query.find_closest(level, shape);
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Returns the contact with the nearest triangle.
+    #[inline]
+    fn touch(&self, scene: &Scene) -> Option<Touch> {
+        self.nearest.map_candidate(scene, self.point, |triangle| {
+            let closest = self.closest.as_ref()?;
+            Touch::new(triangle, 0.0, closest, 0.0, triangle.geometric_normal())
+        })
+    }
+
     /// Returns the point on a triangle that is closest to the query point. May return `None` if the
     /// triangle is much farther away than the nearest triangle so far.
     #[inline(always)]
-    fn closest_points(&self, candidate: &Candidate<'_>) -> Option<ClosestPoints> {
-        let estimate = ClosestPoints::triangle_point(&candidate.corners, self.point);
+    fn closest_points(&self, corners: &[Point3<f64>; 3]) -> Option<ClosestPoints> {
+        let estimate = ClosestPoints::triangle_point(corners, self.point);
         let point_as_segment = LineSegment::new(self.point, self.point);
         let max_distance = || 2.0 * self.nearest.priority.sqrt();
-        robust_closest_points(
-            estimate,
-            &candidate.corners,
-            &point_as_segment,
-            max_distance,
-        )
+        robust_closest_points(estimate, corners, &point_as_segment, max_distance)
     }
 
     /// Returns `true` if a cheap test proves that a triangle is farther away than the nearest
@@ -91,6 +123,23 @@ impl ClosestPointQuery {
     }
 }
 
+impl ClosestPointShape for ClosestPointQuery {
+    #[inline(always)]
+    fn point(&self) -> Point3<f64> {
+        self.point
+    }
+
+    #[inline(always)]
+    fn test_closest(&mut self, candidate: &Candidate<'_>, closest: ClosestPoints) {
+        if self
+            .nearest
+            .update(candidate, closest.to_segment.norm_squared())
+        {
+            self.closest = Some(closest);
+        }
+    }
+}
+
 impl Intersector for ClosestPointQuery {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
@@ -101,10 +150,9 @@ impl Intersector for ClosestPointQuery {
     #[inline(always)]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         if !self.can_reject(&candidate.corners)
-            && let Some(closest) = self.closest_points(candidate)
+            && let Some(closest) = self.closest_points(&candidate.corners)
         {
-            let distance_squared = closest.to_segment.norm_squared();
-            self.nearest.update(candidate, distance_squared);
+            self.test_closest(candidate, closest);
         }
         Flow::Continue
     }
