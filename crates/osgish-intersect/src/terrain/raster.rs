@@ -35,6 +35,7 @@ impl Raster {
     }
 
     /// Returns the number of columns and the number of rows.
+    #[inline]
     pub fn size(&self) -> [usize; 2] {
         [self.columns, self.rows]
     }
@@ -47,6 +48,7 @@ impl Raster {
 
     /// Returns the x and y at a column and row, which may be fractional. Whole numbers give the
     /// centres of cells.
+    #[inline]
     pub fn place(&self, column: f64, row: f64) -> Point2<f64> {
         self.anchor + self.steps * (self.offset + Vector2::new(column, row))
     }

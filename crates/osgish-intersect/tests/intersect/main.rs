@@ -12,6 +12,7 @@ mod robustness;
 mod scene_graph;
 mod segment_triangle;
 mod shape_casts;
+mod swept_grids;
 mod terrain;
 mod tlas_vs_graph_walk;
 mod watertightness;

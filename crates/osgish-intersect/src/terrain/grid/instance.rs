@@ -18,7 +18,7 @@ use crate::tiles::TilePath;
 
 /// The relative tolerance for snapping a position to a cell's centre line or border. It is
 /// multiplied by the magnitude of the position's coordinates to give a distance.
-const ROUNDING_TOLERANCE: f64 = 16.0 * f64::EPSILON;
+pub(super) const ROUNDING_TOLERANCE: f64 = 16.0 * f64::EPSILON;
 
 /// The grid instances that a query can hit. Grids in linked files are not included, because they
 /// are treated as ordinary meshes.
@@ -34,11 +34,11 @@ pub(in crate::terrain) struct GridInstance {
     pub(super) heights: Arc<Heights>,
     geometry: Geometry,
     /// The world position of the first vertex, at height 0.
-    origin: Point3<f64>,
+    pub(super) origin: Point3<f64>,
     /// The matrix that converts an x and y offset from `origin` to *grid space*, where x is the
     /// column and y is the row.
-    to_grid: Matrix2<f64>,
-    z_scale: f64,
+    pub(super) to_grid: Matrix2<f64>,
+    pub(super) z_scale: f64,
     path: Arc<TilePath>,
 }
 
@@ -106,6 +106,14 @@ impl Grids {
         self.instances.iter()
     }
 
+    /// Returns the only grid, if a query can hit nothing else.
+    pub(in crate::terrain) fn single(&self) -> Option<&GridInstance> {
+        match &self.instances[..] {
+            [grid] if !self.has_meshes => Some(grid),
+            _ => None,
+        }
+    }
+
     pub(in crate::terrain) fn is_empty(&self) -> bool {
         self.instances.is_empty()
     }
@@ -145,7 +153,7 @@ impl GridInstance {
 
     /// Returns a flat AABB at height `z` that contains all the grid's cells.
     fn footprint(&self, z: f64) -> Option<BoundingBox> {
-        let steps = self.to_grid.try_inverse()?;
+        let steps = self.steps()?;
         let [right, top] = self.heights.size.map(|count| count as f64 - 0.5);
         let corners = [[-0.5, -0.5], [right, -0.5], [-0.5, top], [right, top]];
         BoundingBox::around(corners.map(|corner| {
@@ -156,7 +164,7 @@ impl GridInstance {
 
     /// Converts a world x and y to grid space. A coordinate that is within rounding error of a
     /// cell's centre or border snaps to it.
-    pub(super) fn locate(&self, xy: Point2<f64>) -> Point2<f64> {
+    pub(in crate::terrain) fn locate(&self, xy: Point2<f64>) -> Point2<f64> {
         let unsnapped = self.to_grid * (xy - self.origin.xy());
         let magnitudes = self.to_grid.abs() * (xy.coords.abs() + self.origin.xy().coords.abs());
         let snap = |value: f64, magnitude: f64| {
@@ -177,7 +185,7 @@ impl GridInstance {
     }
 
     #[inline]
-    pub(super) fn world_z(&self, height: f64) -> f64 {
+    pub(in crate::terrain) fn world_z(&self, height: f64) -> f64 {
         self.origin.z + self.z_scale * height
     }
 

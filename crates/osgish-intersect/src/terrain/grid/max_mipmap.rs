@@ -3,6 +3,7 @@
 //! Scalable Dynamic Height Field Rendering", 2008).
 
 use super::Heights;
+use crate::simd::fast_max;
 
 /// The ground that is extrapolated from a vertex depends on the heights up to this many cells away.
 const MAX_SLOPE_REACH: usize = 2;
@@ -33,8 +34,16 @@ pub(super) struct Block {
     pub(super) has_hole: bool,
 }
 
+impl Heights {
+    /// Returns the mipmap, which is built on first use.
+    #[inline]
+    pub(super) fn mipmap(&self) -> &MaxMipmap {
+        self.mipmap.get_or_init(|| MaxMipmap::build(self))
+    }
+}
+
 impl MaxMipmap {
-    pub(super) fn build(heights: &Heights) -> Self {
+    fn build(heights: &Heights) -> Self {
         let squares = heights.size.map(|vertices| vertices + 1);
         let mut levels = vec![Level::build(squares, |index| {
             Block::from_squares(heights, index)
@@ -94,18 +103,21 @@ impl Level {
     /// `block` computes each block of the new level.
     fn build(size_below: [usize; 2], block: impl Fn([usize; 2]) -> Block) -> Self {
         let size @ [columns, rows] = size_below.map(|count| count.div_ceil(2));
-        let indices = (0..rows).flat_map(|row| (0..columns).map(move |column| [column, row]));
         let mut blocks = Vec::with_capacity(columns * rows);
-        blocks.extend(indices.map(block));
+        for row in 0..rows {
+            blocks.extend((0..columns).map(|column| block([column, row])));
+        }
         Self { size, blocks }
     }
 
     /// Returns a block of the next coarser level.
+    #[inline]
     fn parent(&self, [column, row]: [usize; 2]) -> Block {
-        [[0, 0], [1, 0], [0, 1], [1, 1]]
-            .map(|[right, up]| self.get([2 * column + right, 2 * row + up]))
-            .into_iter()
-            .fold(Block::EMPTY, Block::union)
+        let pair = |row| {
+            self.get([2 * column, row])
+                .union(self.get([2 * column + 1, row]))
+        };
+        pair(2 * row).union(pair(2 * row + 1))
     }
 
     #[inline]
@@ -125,7 +137,31 @@ impl Block {
     };
 
     /// Returns a block of the finest level, which covers 2×2 squares and so 3×3 vertices.
-    fn from_squares(heights: &Heights, index: [usize; 2]) -> Self {
+    #[inline]
+    fn from_squares(heights: &Heights, index @ [column, row]: [usize; 2]) -> Self {
+        let [columns, rows] = heights.size;
+        if column == 0 || row == 0 || 2 * column + 1 >= columns || 2 * row + 1 >= rows {
+            return Self::from_any_squares(heights, index);
+        }
+
+        // Most blocks have all nine vertices, and need only their maximum.
+        let max_and_sum = |row: usize| {
+            let values = &heights.values[row * columns + 2 * column - 1..][..3];
+            let max = fast_max(fast_max(values[0], values[1]), values[2]);
+            (max, values[0] + values[1] + values[2])
+        };
+        let below = max_and_sum(2 * row - 1);
+        let middle = max_and_sum(2 * row);
+        let above = max_and_sum(2 * row + 1);
+        if (below.1 + middle.1 + above.1).is_nan() {
+            return Self::from_any_squares(heights, index);
+        }
+        Self::new(fast_max(fast_max(below.0, middle.0), above.0), false)
+    }
+
+    /// Returns a block of the finest level that may have holes, or lie on the grid's edge.
+    #[inline(never)]
+    fn from_any_squares(heights: &Heights, index: [usize; 2]) -> Self {
         let [columns, rows] = index.map(|index| 2 * index as isize - 1..=2 * index as isize + 1);
         let vertices = rows.flat_map(|row| columns.clone().map(move |column| [column, row]));
         let mut highest = f64::NEG_INFINITY;
@@ -141,12 +177,16 @@ impl Block {
 
         // Beside a no-data cell or the grid's edge, the ground is extrapolated, so it can be higher
         // than any vertex.
-        if has_hole || has_edge {
+        if (has_hole || has_edge) && highest.is_finite() {
             highest += vertices
                 .map(|vertex| heights.overshoot(vertex))
                 .fold(0.0, f64::max);
         }
+        Self::new(highest, has_hole)
+    }
 
+    #[inline]
+    fn new(highest: f64, has_hole: bool) -> Self {
         // Round up, so that the bound stays conservative in `f32`.
         let rounded = highest as f32;
         let max_height = if f64::from(rounded) < highest {
@@ -160,10 +200,11 @@ impl Block {
         }
     }
 
+    #[inline]
     fn union(self, other: Self) -> Self {
         Self {
-            max_height: self.max_height.max(other.max_height),
-            has_hole: self.has_hole || other.has_hole,
+            max_height: fast_max(self.max_height, other.max_height),
+            has_hole: self.has_hole | other.has_hole,
         }
     }
 }

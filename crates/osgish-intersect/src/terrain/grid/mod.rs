@@ -16,6 +16,7 @@ mod instance;
 mod max_mipmap;
 mod obstacle;
 mod traverse;
+mod vertices;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -23,7 +24,7 @@ use std::sync::{Arc, OnceLock};
 use nalgebra::{Matrix2, Point2};
 use osgish_core::Geometry;
 
-pub(super) use instance::Grids;
+pub(super) use instance::{GridInstance, Grids};
 use max_mipmap::MaxMipmap;
 
 /// The mark of an elevation grid. Terrain queries treat a grid as solid ground if its drawable has

@@ -57,7 +57,7 @@ impl Heights {
         visitor: &mut V,
     ) -> Option<V::Found> {
         let span = self.clip(line)?;
-        let mipmap = self.mipmap.get_or_init(|| MaxMipmap::build(self));
+        let mipmap = self.mipmap();
         let mut traversal = GridTraversal {
             heights: self,
             mipmap,

@@ -1,10 +1,12 @@
-//! Computes a viewshed (a map of the ground that an observer can see), one batch of cells at a
-//! time.
+//! Computes a viewshed (a map of the ground that an observer can see), with a sight line to each
+//! cell that the sweep in `sweep/` cannot decide.
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 
+use super::cells::{CellHeights, CellState, Cells};
 use super::layout::{checked_cell_count, trim_empty_border};
-use super::{Cell, Lookout, Viewshed};
+use super::sweep::{SWEEP_PROGRESS_SHARE, sweep};
+use super::{Lookout, Viewshed};
 use crate::segment::LineSegment;
 use crate::terrain::coordinates::{CoordinateMode, VerticalLine};
 use crate::terrain::line_of_sight::ObstacleMode;
@@ -15,9 +17,9 @@ use crate::terrain::{Coordinates, Position, Raster, Terrain, TerrainError, Visib
 const GROUND_PROGRESS_SHARE: f64 = 0.2;
 
 /// The point from which all of a viewshed's sight lines start.
-struct Eye {
+pub(super) struct Eye {
     /// The position in world space.
-    point: Point3<f64>,
+    pub(super) point: Point3<f64>,
     /// The height above the ground, or `None` if there is no ground.
     height: Option<f64>,
     /// Whether the position may be wrong because a terrain tile under the observer could not be
@@ -26,14 +28,14 @@ struct Eye {
 }
 
 /// The inputs that all the batches of one viewshed share.
-struct ViewshedJob<'a> {
-    terrain: &'a Terrain<'a>,
-    lookout: &'a Lookout,
+pub(super) struct ViewshedJob<'a> {
+    pub(super) terrain: &'a Terrain<'a>,
+    pub(super) lookout: &'a Lookout,
     /// The kind of coordinates that `raster` uses: longitude and latitude on a globe, and world
     /// coordinates otherwise.
     mode: CoordinateMode,
-    raster: Raster,
-    eye: Eye,
+    pub(super) raster: Raster,
+    pub(super) eye: Eye,
     /// The vertical line through the eye.
     eye_vertical: VerticalLine,
 }
@@ -42,15 +44,16 @@ impl Terrain<'_> {
     /// Computes a viewshed: a map of the cells that an observer can see. `lookout` describes the
     /// observer.
     ///
-    /// Each cell is tested with one [sight line](Self::sights), from the observer to the highest
-    /// ground at the cell's centre.
+    /// Each cell has the answer of one [sight line](Self::sights), from the observer to the highest
+    /// ground at the cell's centre. On the cells of a single elevation grid, a sweep finds those
+    /// answers without casting most of the lines.
     ///
     /// A viewshed of an elevation grid uses the grid's own cells, as described by the [`Raster`] in
     /// the root node's user data. The viewshed uses square cells instead if there is no such
     /// raster, if `lookout` sets a cell size, or if the scene is a globe. The square cells cover
     /// all the ground within the lookout's radius, and the first cell is in the north-west.
     ///
-    /// The result needs 8 bytes for each cell.
+    /// The result needs at most 5 bytes for each cell.
     ///
     /// # Errors
     /// Fails if [`check`](Self::check) rejects the observer's position, if the observer has no
@@ -156,20 +159,35 @@ impl Terrain<'_> {
 }
 
 impl ViewshedJob<'_> {
-    /// Computes all the cells, in row-major order.
-    fn compute_cells(&self) -> Result<Vec<Option<Cell>>, TerrainError> {
+    /// Computes all the cells.
+    fn compute_cells(&self) -> Result<Cells, TerrainError> {
         let [columns, rows] = self.raster.size().map(|count| count as f64);
         let count = checked_cell_count(columns, rows)?;
-        let mut cells = vec![None; count];
-        let is_in_radius = |&cell: &usize| {
-            let metric = &self.terrain.metric;
-            let distance = || metric.distance(&self.eye_vertical, &self.cell_vertical(cell));
-            self.lookout
-                .radius()
-                .is_none_or(|radius| distance() <= radius)
+        let Some((mut cells, undecided)) = sweep(self) else {
+            return Ok(self.trace_all_cells(count));
         };
 
-        let mut cells_in_radius = (0..count).filter(is_in_radius).peekable();
+        let progress_share = 1.0 - SWEEP_PROGRESS_SHARE;
+        if undecided.is_empty() {
+            (self.terrain.progress)(progress_share);
+        }
+        for batch in undecided.chunks(self.terrain.sight_batch_len()) {
+            let batch: Vec<usize> = batch.iter().map(|&cell| cell as usize).collect();
+            let share = progress_share * batch.len() as f64 / undecided.len() as f64;
+            self.trace_batch(batch, share, |cell, state, _| {
+                cells.states[cell] = Some(state)
+            });
+        }
+        Ok(cells)
+    }
+
+    /// Computes all the cells with a sight line to each.
+    fn trace_all_cells(&self, count: usize) -> Cells {
+        let mut states = vec![None; count];
+        let mut heights = vec![0.0; count];
+        let mut cells_in_radius = (0..count)
+            .filter(|&cell| self.is_in_radius(cell))
+            .peekable();
         let mut done = 0;
         while done < count {
             let batch: Vec<usize> = cells_in_radius
@@ -177,19 +195,39 @@ impl ViewshedJob<'_> {
                 .take(self.terrain.sight_batch_len())
                 .collect();
             let end = cells_in_radius.peek().copied().unwrap_or(count);
-            self.compute_batch(&mut cells, batch, (end - done) as f64 / count as f64);
+            let share = (end - done) as f64 / count as f64;
+            self.trace_batch(batch, share, |cell, state, height| {
+                states[cell] = Some(state);
+                heights[cell] = height;
+            });
             done = end;
         }
-        Ok(cells)
+        Cells {
+            states,
+            heights: CellHeights::Listed(heights),
+        }
     }
 
-    /// Returns the vertical line through a cell's centre.
-    fn cell_vertical(&self, cell: usize) -> VerticalLine {
-        self.mode.vertical_line_at(self.raster.center(cell))
+    /// Returns whether a cell's centre is within the lookout's radius.
+    pub(super) fn is_in_radius(&self, cell: usize) -> bool {
+        let is_within = |radius| self.distance_to(self.raster.center(cell)) <= radius;
+        self.lookout.radius().is_none_or(is_within)
     }
 
-    /// Computes the cells whose indices are in `batch`.
-    fn compute_batch(&self, cells: &mut [Option<Cell>], batch: Vec<usize>, progress_share: f64) {
+    /// Returns the distance on the ground from the eye to a position in the raster's coordinates.
+    pub(super) fn distance_to(&self, xy: Point2<f64>) -> f64 {
+        let vertical = self.mode.vertical_line_at(xy);
+        self.terrain.metric.distance(&self.eye_vertical, &vertical)
+    }
+
+    /// Traces a sight line to each cell of a batch that has ground. `record` receives the cell's
+    /// index, its state and the ground's height.
+    fn trace_batch(
+        &self,
+        batch: Vec<usize>,
+        progress_share: f64,
+        mut record: impl FnMut(usize, CellState, f32),
+    ) {
         let terrain = self.terrain;
 
         // Find the ground at the centre of each cell.
@@ -212,15 +250,11 @@ impl ViewshedJob<'_> {
             let Some(ground) = answer.surface().map(|ground| ground.point) else {
                 continue;
             };
-            cells[cell] = Some(Cell {
-                height: frame.map_or(ground, |frame| frame.to_map(ground)).z as f32,
-                visibility: Visibility::Seen,
-                is_incomplete: self.eye.is_incomplete || answer.missing().is_some(),
-            });
-            let target = self
-                .cell_vertical(cell)
-                .at(ground.z + self.lookout.target_height());
-            targets.push(cell);
+            let height = frame.map_or(ground, |frame| frame.to_map(ground)).z as f32;
+            let is_incomplete = self.eye.is_incomplete || answer.missing().is_some();
+            targets.push((cell, height, is_incomplete));
+            let vertical = self.mode.vertical_line_at(self.raster.center(cell));
+            let target = vertical.at(ground.z + self.lookout.target_height());
             chords.push(LineSegment::new(self.eye.point, target));
         }
 
@@ -230,10 +264,10 @@ impl ViewshedJob<'_> {
             ObstacleMode::AnyObstacle,
             progress_share * (1.0 - GROUND_PROGRESS_SHARE),
         );
-        for (cell, answer) in targets.into_iter().zip(answers) {
-            let cell = cells[cell].as_mut().expect("each target's cell has ground");
-            cell.is_incomplete |= answer.missing().is_some();
-            cell.visibility = answer.visibility().unwrap_or(Visibility::Hidden);
+        for ((cell, height, is_incomplete), answer) in targets.into_iter().zip(answers) {
+            let visibility = answer.visibility().unwrap_or(Visibility::Hidden);
+            let is_incomplete = is_incomplete || answer.missing().is_some();
+            record(cell, CellState::new(visibility, is_incomplete), height);
         }
     }
 }

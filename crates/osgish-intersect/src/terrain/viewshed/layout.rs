@@ -6,6 +6,7 @@
 use nalgebra::{Matrix2, Point2, Vector2};
 
 use super::Lookout;
+use super::cells::Cells;
 use crate::terrain::coordinates::VerticalLine;
 use crate::terrain::{Raster, Terrain, TerrainError};
 
@@ -159,22 +160,18 @@ pub(super) fn checked_cell_count(columns: f64, rows: f64) -> Result<usize, Terra
 /// The number of empty rows and columns depends on the scene's bounds. A paged scene knows only the
 /// bounds that its files declare, which may be loose. Without trimming, a paged scene and a fully
 /// loaded scene would give different rasters.
-pub(super) fn trim_empty_border<T>(raster: &Raster, cells: &mut Vec<Option<T>>) -> Raster {
+pub(super) fn trim_empty_border(raster: &Raster, cells: &mut Cells) -> Raster {
     let [columns, _] = raster.size();
     let column_and_row = |cell: usize| Point2::new(cell % columns, cell / columns);
-    let filled_bounds = (0..cells.len())
-        .filter(|&cell| cells[cell].is_some())
+    let filled_bounds = (0..cells.states.len())
+        .filter(|&cell| cells.states[cell].is_some())
         .map(|cell| [column_and_row(cell); 2])
         .reduce(|[min, max], [position, _]| [min.inf(&position), max.sup(&position)]);
     let Some([min, max]) = filled_bounds else {
         return raster.clone();
     };
 
-    let mut positions = (0..).map(column_and_row);
-    cells.retain(|_| {
-        positions
-            .next()
-            .is_some_and(|position| min <= position && position <= max)
-    });
+    let cells_of_row = |row: usize| row * columns + min.x..=row * columns + max.x;
+    *cells = cells.select((min.y..=max.y).flat_map(cells_of_row));
     raster.window(min.coords.cast(), (max - min).add_scalar(1).into())
 }

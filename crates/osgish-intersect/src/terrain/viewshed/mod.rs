@@ -1,14 +1,17 @@
-//! Viewsheds: the cells that are visible from an observer. Each cell gets its own sight line.
+//! Viewsheds: the cells that are visible from an observer.
 
+mod cells;
 mod job;
 mod layout;
 mod observer;
+mod sweep;
 
 use nalgebra::{Point2, Vector2};
 
 pub use observer::Lookout;
 
 use super::{Coordinates, Raster, Visibility};
+use cells::{CellState, Cells};
 
 /// A raster that records which cells are visible from an observer (a [`Lookout`]). It is made by
 /// [`Terrain::viewshed`](super::Terrain::viewshed).
@@ -20,16 +23,7 @@ pub struct Viewshed {
     observer: Point2<f64>,
     eye_height: Option<f64>,
     unit_lengths: Vector2<f64>,
-    /// The cells in row-major order. A cell is `None` if it has no ground or is beyond the
-    /// lookout's radius.
-    cells: Vec<Option<Cell>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Cell {
-    height: f32,
-    visibility: Visibility,
-    is_incomplete: bool,
+    cells: Cells,
 }
 
 impl Viewshed {
@@ -81,44 +75,43 @@ impl Viewshed {
 
     /// Returns a cell's visibility, or `None` if the cell has no ground, is beyond the lookout's
     /// radius, or is outside the raster.
+    #[inline]
     pub fn visibility(&self, column: usize, row: usize) -> Option<Visibility> {
-        Some(self.cell(column, row)?.visibility)
+        self.state(column, row).map(CellState::visibility)
     }
 
     /// Returns the height of the ground in a cell, with `f32` precision. Returns `None` in the same
     /// cases as [`visibility`](Self::visibility).
     pub fn height(&self, column: usize, row: usize) -> Option<f64> {
-        Some(self.cell(column, row)?.height.into())
+        self.cells.height(self.index(column, row)?).map(f64::from)
     }
 
     /// Returns whether a cell's result is incomplete, because the scene links to a
     /// [missing](super::Answer::missing) file whose contents could change the cell's visibility.
     #[doc(alias = "is_incomplete")]
     pub fn is_doubtful(&self, column: usize, row: usize) -> bool {
-        self.cell(column, row)
-            .is_some_and(|cell| cell.is_incomplete)
+        self.state(column, row)
+            .is_some_and(CellState::is_incomplete)
     }
 
     /// Returns the number of cells with the given visibility.
     pub fn count(&self, visibility: Visibility) -> usize {
-        let cells = self.cells.iter().flatten();
-        cells.filter(|cell| cell.visibility == visibility).count()
+        self.cells.count(|state| state.visibility() == visibility)
     }
 
     /// Returns the number of cells whose result is [incomplete](Self::is_doubtful).
     pub fn doubtful_count(&self) -> usize {
-        self.cells
-            .iter()
-            .flatten()
-            .filter(|cell| cell.is_incomplete)
-            .count()
+        self.cells.count(CellState::is_incomplete)
     }
 
-    fn cell(&self, column: usize, row: usize) -> Option<Cell> {
+    #[inline]
+    fn state(&self, column: usize, row: usize) -> Option<CellState> {
+        self.cells.states[self.index(column, row)?]
+    }
+
+    #[inline]
+    fn index(&self, column: usize, row: usize) -> Option<usize> {
         let [columns, rows] = self.raster.size();
-        if column >= columns || row >= rows {
-            return None;
-        }
-        self.cells[row * columns + column]
+        (column < columns && row < rows).then(|| row * columns + column)
     }
 }

@@ -77,9 +77,10 @@ fn encode(layer: &ViewshedLayer<'_>, geokeys: Option<&GeoKeys>) -> TiffResult<Ve
     }
     tags.write_tag(Tag::GdalNodata, NO_DATA_VALUE.to_string().as_str())?;
 
-    let values: Vec<u8> = (0..columns * rows)
-        .map(|index| layer.value(index % columns, index / columns))
-        .collect();
+    let mut values = Vec::with_capacity(columns * rows);
+    for row in 0..rows {
+        values.extend((0..columns).map(|column| layer.value(column, row)));
+    }
     image.write_data(&values)?;
     Ok(file.into_inner())
 }

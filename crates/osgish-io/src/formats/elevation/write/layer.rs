@@ -40,6 +40,7 @@ impl<'a> ViewshedLayer<'a> {
     }
 
     /// Returns the number to write for a cell.
+    #[inline]
     pub(super) fn value(&self, column: usize, row: usize) -> u8 {
         match self.viewshed.visibility(column, row) {
             Some(Visibility::Seen) => VISIBLE_VALUE,
