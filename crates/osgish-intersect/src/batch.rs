@@ -1,7 +1,6 @@
 //! Divides many segments among threads, and collects their hits in a [`Batch`].
 
 use std::iter::FusedIterator;
-use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -30,6 +29,7 @@ const CHUNKS_PER_THREAD: usize = 16;
 /// let batch = Query::new(&scene).batch(&segments, HitLimit::All);
 /// assert_eq!(batch.len(), 2);
 /// assert!(!batch.is_empty());
+/// assert_eq!(batch.hit_count(), 2);
 ///
 /// let mut hit_counts = Vec::new();
 /// for hits in &batch {
@@ -50,8 +50,11 @@ pub struct Batch {
 /// An iterator over the hits of each segment in a [`Batch`].
 #[derive(Clone, Debug)]
 pub struct BatchIter<'a> {
-    batch: &'a Batch,
-    segment_indices: Range<usize>,
+    /// The chunks that have segments left.
+    chunks: &'a [HitBuffer],
+    /// The index of the next segment in the first of `chunks`.
+    index_in_chunk: usize,
+    len: usize,
 }
 
 impl Batch {
@@ -90,6 +93,11 @@ impl Batch {
         self.len == 0
     }
 
+    /// Returns the number of hits of all the segments together.
+    pub fn hit_count(&self) -> usize {
+        self.chunks.iter().map(HitBuffer::hit_count).sum()
+    }
+
     /// Returns the hits of the segment with the given index, nearest first. The slice is empty if
     /// the index is out of range.
     #[doc(alias = "getHitList")]
@@ -112,8 +120,9 @@ impl<'a> IntoIterator for &'a Batch {
 
     fn into_iter(self) -> BatchIter<'a> {
         BatchIter {
-            batch: self,
-            segment_indices: 0..self.len,
+            chunks: &self.chunks,
+            index_in_chunk: 0,
+            len: self.len,
         }
     }
 }
@@ -123,13 +132,19 @@ impl<'a> Iterator for BatchIter<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<&'a [Hit]> {
-        let segment_index = self.segment_indices.next()?;
-        Some(self.batch.hits(segment_index))
+        let (chunk, later_chunks) = self.chunks.split_first()?;
+        let hits = chunk.hits(self.index_in_chunk)?;
+        self.index_in_chunk += 1;
+        self.len -= 1;
+        if self.index_in_chunk == chunk.segment_count() {
+            (self.chunks, self.index_in_chunk) = (later_chunks, 0);
+        }
+        Some(hits)
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.segment_indices.size_hint()
+        (self.len, Some(self.len))
     }
 }
 

@@ -56,6 +56,9 @@ impl Cell<'_> {
 pub(crate) struct Table {
     buffer: RowBuffer,
     output: Output,
+    /// The text buffers of the parallel tasks. They are reused, because freeing them would return
+    /// their pages to the system, and every block of rows would fault those pages in again.
+    task_texts: Vec<Vec<u8>>,
 }
 
 impl Table {
@@ -70,11 +73,15 @@ impl Table {
         let buffer = if output.is_terminal {
             RowBuffer(Style::Aligned(AlignedTable::new(header, excerpt)))
         } else {
-            let mut buffer = RowBuffer::new_csv();
+            let mut buffer = RowBuffer::new_csv(Vec::new());
             buffer.push(header.map(Cell::Copied));
             buffer
         };
-        Self { buffer, output }
+        Self {
+            buffer,
+            output,
+            task_texts: Vec::new(),
+        }
     }
 
     /// Sets the number of decimal places shown on a terminal. CSV always has full precision.
@@ -110,19 +117,23 @@ impl Table {
             return Ok(());
         }
 
-        let run_task = |&start: &usize| {
-            let mut buffer = RowBuffer::new_csv();
+        let run_task = |(&start, text): (&usize, &mut Vec<u8>)| {
+            text.clear();
+            let mut buffer = RowBuffer::new_csv(mem::take(text));
             format_items(start..item_count.min(start + ITEMS_PER_TASK), &mut buffer);
-            buffer.into_text("")
+            *text = buffer.into_text("");
         };
+        let mut texts = mem::take(&mut self.task_texts);
+        texts.resize(TASKS_PER_THREAD * rayon::current_num_threads(), Vec::new());
         let task_starts: Vec<usize> = (0..item_count).step_by(ITEMS_PER_TASK).collect();
-        for starts in task_starts.chunks(TASKS_PER_THREAD * rayon::current_num_threads()) {
-            let texts: Vec<Vec<u8>> = starts.par_iter().map(run_task).collect();
+        for starts in task_starts.chunks(texts.len()) {
+            starts.par_iter().zip(&mut texts).for_each(run_task);
             self.flush_csv()?;
-            for text in &texts {
+            for text in &texts[..starts.len()] {
                 self.write_text(text)?;
             }
         }
+        self.task_texts = texts;
         Ok(())
     }
 
@@ -133,7 +144,7 @@ impl Table {
 
     /// Writes the buffered CSV to the output, and empties the buffer.
     fn flush_csv(&mut self) -> Result<()> {
-        let text = mem::replace(&mut self.buffer, RowBuffer::new_csv()).into_text("");
+        let text = mem::replace(&mut self.buffer, RowBuffer::new_csv(Vec::new())).into_text("");
         self.write_text(&text)
     }
 
@@ -153,8 +164,8 @@ enum Style {
 }
 
 impl RowBuffer {
-    fn new_csv() -> Self {
-        Self(Style::Csv(Box::new(csv::Writer::from_writer(Vec::new()))))
+    fn new_csv(text: Vec<u8>) -> Self {
+        Self(Style::Csv(Box::new(csv::Writer::from_writer(text))))
     }
 
     pub(crate) fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {

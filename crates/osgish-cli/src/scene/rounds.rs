@@ -34,11 +34,11 @@ pub(crate) struct Round {
 
 impl Round {
     pub(crate) fn segment_count(&self) -> usize {
-        self.tasks.iter().map(|task| task.iter().len()).sum()
+        self.tasks.iter().map(Batch::len).sum()
     }
 
     pub(crate) fn hit_count(&self) -> usize {
-        self.tasks.iter().map(hit_count).sum()
+        self.tasks.iter().map(Batch::hit_count).sum()
     }
 
     /// Returns a segment's hits. `segment` counts from the start of the round.
@@ -84,7 +84,7 @@ impl<'a> Rounds<'a> {
                 let hits = self
                     .query
                     .batch_up_to(segments, self.limit, MAX_HITS_PER_TASK);
-                total_hits.fetch_add(hit_count(&hits), Relaxed);
+                total_hits.fetch_add(hits.hit_count(), Relaxed);
                 results.push((index, hits));
             }
             results
@@ -97,10 +97,7 @@ impl<'a> Rounds<'a> {
 
         // A task that stopped early leaves a gap in the segments. Discard the tasks after the gap;
         // the next round casts their segments again.
-        if let Some(short_task) = tasks
-            .iter()
-            .position(|task| task.iter().len() < self.task_len)
-        {
+        if let Some(short_task) = tasks.iter().position(|task| task.len() < self.task_len) {
             tasks.truncate(short_task + 1);
         }
         tasks
@@ -194,8 +191,4 @@ impl Iterator for PagedRounds<'_> {
         }
         Some(answers)
     }
-}
-
-fn hit_count(batch: &Batch) -> usize {
-    batch.iter().map(<[Hit]>::len).sum()
 }

@@ -41,7 +41,7 @@ pub(crate) use ray::TraversalRay;
 pub(crate) use refit::RefittableBvh;
 pub(crate) use space::{Aabb32, BvhSpace, RELATIVE_PADDING, centroid, is_near_cluster};
 pub(crate) use traverse::interleaved::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
-pub(crate) use traverse::packet::{PacketState, PacketTraversal};
+pub(crate) use traverse::packet::{ChildHits, PacketState, PacketTraversal};
 pub(crate) use traverse::point::BvhPoint;
 pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
 

@@ -4,7 +4,7 @@
 //! then gets the slab test of [`ray`](super::ray), with one ray in each SIMD lane. Both tests are
 //! conservative: they offset the rays' origins by a *padding* that covers all rounding errors.
 
-use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*};
+use fearless_simd::{f32x8, f32x16, mask32x16, mask64x8, prelude::*, u64x8};
 
 use super::padded_ray::{
     MAX_DIRECTION_LENGTH, MAX_MARGIN, MAX_ORIGIN_COORDINATE, MIN_DIRECTION_LENGTH, MIN_PADDING,
@@ -12,6 +12,7 @@ use super::padded_ray::{
 use super::ray::MIN_DIRECTION_COMPONENT;
 use super::{Bvh8Node, BvhSpace, NODE_WIDTH, RELATIVE_PADDING};
 use crate::lanes::{GROUP_COUNT, GROUP_SIZE, Lanes, PacketPoints, group_bits};
+use crate::simd::set_bits;
 
 /// The packet counterpart of [`PaddedRay`](super::PaddedRay), for one group of rays. Each array is
 /// indexed by axis.
@@ -145,6 +146,37 @@ impl RayPacket {
         }
         self.frustum.set(&origins, &directions);
         if margin <= MAX_MARGIN { converted } else { 0 }
+    }
+
+    /// Runs the slab test on all children, for one `active` ray at a time. Returns, for each child,
+    /// the rays that hit it and the least `t` at which they enter. An unused lane may report hits.
+    #[inline(always)]
+    pub(super) fn intersect_each_ray<S: Simd>(
+        &self,
+        simd: S,
+        node: &Bvh8Node,
+        active: u64,
+        t_max: &Lanes<f32>,
+    ) -> (u64x8<S>, f32x8<S>) {
+        let mut rays = u64x8::splat(simd, 0);
+        let mut nearest = f32x8::splat(simd, f32::INFINITY);
+        for ray in set_bits(active) {
+            let mut t_enter = f32x8::splat(simd, 0.0);
+            let mut t_exit = f32x8::splat(simd, t_max[ray]);
+            for (slabs, planes) in self.slabs.iter().zip(&node.child_aabbs) {
+                let (min, max) = planes.split_at(NODE_WIDTH);
+                let t_a =
+                    f32x8::from_slice(simd, min).mul_add(slabs.inv_dir[ray], slabs.min_offset[ray]);
+                let t_b =
+                    f32x8::from_slice(simd, max).mul_add(slabs.inv_dir[ray], slabs.max_offset[ray]);
+                t_enter = t_enter.max(t_a.min(t_b));
+                t_exit = t_exit.min(t_a.max(t_b));
+            }
+            let is_hit = t_enter.simd_le(t_exit);
+            nearest = is_hit.select(nearest.min(t_enter), nearest);
+            rays = mask64x8::from_bitmask(simd, is_hit.to_bitmask()).select(rays | 1 << ray, rays);
+        }
+        (rays, nearest)
     }
 
     /// Runs the slab test on one child, and returns those of the `active` rays that hit it.

@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::QueryContext;
 use super::packet::MIN_RAYS_PER_PACKET;
 use super::ray_order::{coherent_order, has_thin_packets};
@@ -44,12 +46,17 @@ impl HitBuffer {
         self.ranges.len()
     }
 
+    pub(crate) fn hit_count(&self) -> usize {
+        self.hits.len()
+    }
+
     #[inline(always)]
     pub(super) fn is_full(&self) -> bool {
         self.hits.len() > self.max_hits
     }
 
     /// Returns a segment's hits, nearest first, or `None` if the index is out of range.
+    #[inline]
     pub(crate) fn hits(&self, segment_index: usize) -> Option<&[Hit]> {
         let range = self.ranges.get(segment_index)?;
         Some(&self.hits[range.clone()])
@@ -90,11 +97,12 @@ impl<'a> QueryContext<'a> {
         // when traced alone.
         let uses_packets = self.limit != HitLimit::Any;
         // A batch that may stop early has to keep its order.
-        let order = if uses_packets && max_hits == usize::MAX && has_thin_packets(segments) {
-            coherent_order(segments)
-        } else {
-            (0..segments.len()).collect()
-        };
+        let order: SmallVec<[usize; MIN_RAYS_PER_PACKET]> =
+            if uses_packets && max_hits == usize::MAX && has_thin_packets(segments) {
+                coherent_order(segments).into()
+            } else {
+                (0..segments.len()).collect()
+            };
 
         let mut waiting = &order[..];
         let mut run_len = if uses_packets {

@@ -15,13 +15,17 @@ pub(crate) use world::Packet;
 use super::leaf::RayShears;
 use super::traverse::MARGIN_ERROR_FACTOR;
 use super::{Instance, TriangleLeaf};
-use crate::bvh::PacketTraversal;
+use crate::bvh::{ChildHits, PacketTraversal};
 use crate::lanes::{PACKET_SIZE, PacketPoints};
 use crate::simd::set_bits;
 
 /// The capacity of the queue of candidates. The queue is emptied when it is half full, because the
 /// next leaf may add an item for every ray.
 const QUEUE_CAPACITY: usize = 2 * PACKET_SIZE;
+
+/// The number of candidates that are worth an `f64` test before the next node. A longer wait would
+/// fill more SIMD lanes, but would traverse more nodes with an outdated `t_max`.
+const MIN_QUEUE_LEN: usize = 4;
 
 /// The working memory for tracing a [`Packet`] through a BLAS.
 pub(crate) struct BlasPacket<'a> {
@@ -82,10 +86,20 @@ impl<'a> BlasPacket<'a> {
             |group, rays| self.shears.set(group, rays),
         );
 
-        let mut queue_len = 0;
-        loop {
-            let next = self.traversal.next_leaf(simd, &bvh, &mut packet.state);
-            if let Some((leaf, rays)) = next {
+        let mut leaves = ChildHits::NONE;
+        let mut is_finished = false;
+        while !is_finished {
+            let mut queue_len = 0;
+            while queue_len < MIN_QUEUE_LEN || (queue_len < PACKET_SIZE && !leaves.is_empty()) {
+                if leaves.is_empty() {
+                    let Some(next) = self.traversal.next_leaves(simd, &bvh, &mut packet.state)
+                    else {
+                        is_finished = true;
+                        break;
+                    };
+                    leaves = next;
+                }
+                let (leaf, rays) = leaves.pop_leaf(&bvh);
                 // To avoid a branch, an item is always written, and kept only if it has a triangle.
                 for ray in set_bits(rays) {
                     let lanes = leaf.candidate_mask(simd, &self.shears.get(ray)) as u8;
@@ -93,32 +107,36 @@ impl<'a> BlasPacket<'a> {
                     self.queue[queue_len % QUEUE_CAPACITY] = Candidates { leaf, ray, lanes };
                     queue_len += usize::from(lanes != 0);
                 }
-                // Sibling leaves share their `f64` tests, but the next node needs the new `t_max`.
-                if queue_len < PACKET_SIZE && self.traversal.is_at_leaf() {
-                    continue;
-                }
             }
+            self.intersect_queue(simd, queue_len, instance, path, packet);
+        }
+        out_of_range
+    }
 
-            let mut triangles = self.queue[..queue_len].iter().flat_map(|candidates| {
-                set_bits(candidates.lanes.into()).map(move |lane| (candidates, lane))
-            });
-            loop {
-                while !self.batch.is_full()
-                    && let Some((&Candidates { leaf, ray, .. }, lane)) = triangles.next()
-                {
-                    let ray = usize::from(ray);
-                    self.batch
-                        .push(instance, (leaf, lane), ray, packet, &self.local_ends);
-                }
-                if self.batch.is_empty() {
-                    break;
-                }
-                self.batch.intersect(simd, instance, path, packet);
+    /// Runs the `f64` test on the triangles of the first `len` items of the queue.
+    #[inline(always)]
+    fn intersect_queue<S: Simd>(
+        &mut self,
+        simd: S,
+        len: usize,
+        instance: &Instance,
+        path: &'a PathKey,
+        packet: &mut Packet<'a>,
+    ) {
+        let mut triangles = self.queue[..len].iter().flat_map(|candidates| {
+            set_bits(candidates.lanes.into()).map(move |lane| (candidates, lane))
+        });
+        loop {
+            while !self.batch.is_full()
+                && let Some((&Candidates { leaf, ray, .. }, lane)) = triangles.next()
+            {
+                self.batch
+                    .push(instance, (leaf, lane), ray.into(), packet, &self.local_ends);
             }
-            queue_len = 0;
-            if next.is_none() {
-                return out_of_range;
+            if self.batch.is_empty() {
+                return;
             }
+            self.batch.intersect(simd, instance, path, packet);
         }
     }
 }
