@@ -55,6 +55,7 @@ impl SliverBvh {
         ordinary: SahCost,
     ) -> Option<Box<Self>> {
         let ordinary_cost = ordinary.total_area;
+        if std::env::var_os("OFF").is_some() { return None; } // TEMP
         if items.is_empty() || ordinary_cost <= MIN_VISITS * ordinary.root_area {
             return None;
         }
@@ -67,7 +68,9 @@ impl SliverBvh {
         let stride = (items.len() / SAMPLE_COUNT) | 1;
         let samples = items.iter().step_by(stride).map(first_triangle);
         let sliver_area = samples.filter_map(sliver_aabb_area).sum::<f64>() * stride as f64;
-        if MIN_GAIN * sliver_area / (PAIRS_PER_LEAF as f64) < ordinary_cost {
+        if std::env::var_os("STAT").is_some() { eprintln!("share {}", sliver_area / 4.0 / ordinary_cost); } // TEMP
+        let force = std::env::var_os("FORCE").is_some(); // TEMP
+        if !force && MIN_GAIN * sliver_area / (PAIRS_PER_LEAF as f64) < ordinary_cost {
             return None;
         }
 
@@ -86,7 +89,8 @@ impl SliverBvh {
             let pairs = pairs.map(|segment| TrianglePair::from_bits(segment.id));
             slivers.set_leaf(index, TriangleLeaf::new(geometry, space, pairs));
         }
-        (MIN_GAIN * slivers.bvh.cost() <= ordinary_cost).then_some(slivers)
+        if std::env::var_os("STAT").is_some() { eprintln!("cost {} -> {}; bytes {}", ordinary_cost / ordinary.root_area, slivers.bvh.cost() / ordinary.root_area, slivers.bytes()); } // TEMP
+        (force || MIN_GAIN * slivers.bvh.cost() <= ordinary_cost).then_some(slivers)
     }
 
     /// Returns the memory used in bytes, not counting the map for refitting.
@@ -188,10 +192,11 @@ impl SliverBvh {
             #[inline(always)]
             |leaf| {
                 let candidates = leaf.candidate_mask(simd, &shear);
-                if candidates != 0 {
-                    blas_query.intersect_leaf(simd, leaf, candidates, path, collector);
+                if candidates == 0 {
+                    return None;
                 }
-                collector.t_max
+                blas_query.intersect_leaf(simd, leaf, candidates, path, collector);
+                Some(collector.t_max)
             },
         );
     }

@@ -183,7 +183,7 @@ fn a_segment_visits_few_leaves_and_the_same_ones_with_every_instruction_set() {
                     let ray = PaddedRay::new_clipped(simd, &blas.space, &segment, Vector3::zeros());
                     bvh.traverse(&ray.unwrap(), 1.0, |leaf| {
                         visits.push(leaf.primitive(0));
-                        1.0
+                        None
                     });
                 });
                 visits

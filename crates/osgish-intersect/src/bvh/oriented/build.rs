@@ -25,6 +25,9 @@ const MAX_IMBALANCE: usize = 8;
 /// A shorter vector cannot be normalised accurately, because its squared length underflows.
 const MIN_AXIS_LENGTH: f32 = 1e-15;
 
+/// Two unit vectors have no accurate cross product if the sine of their angle is smaller than this.
+const MIN_SINE: f32 = 0.1;
+
 /// An item as the builder sees it: a line segment along its length, in BVH space.
 #[derive(Clone, Copy)]
 pub(crate) struct Segment32 {
@@ -60,7 +63,7 @@ impl<L: Pod> OrientedBvh<L> {
         let mut node_places = vec![None];
         let mut leaf_places = Vec::new();
         let mut leaf_ranges = Vec::new();
-        let mut pending = vec![(0, Group::new(items, 0..items.len()))];
+        let mut pending = vec![(0, Group::new(items, 0..items.len(), &Vector3::zeros()))];
         while let Some((node, group)) = pending.pop() {
             for (lane, child) in (0..).zip(group.into_children(items, leaf_size)) {
                 let place = Place { node, lane };
@@ -96,8 +99,8 @@ struct Group {
 }
 
 impl Group {
-    fn new(items: &[Segment32], range: Range<usize>) -> Self {
-        let axes = fit_frame(&items[range.clone()]);
+    fn new(items: &[Segment32], range: Range<usize>, parent_across: &Vector3<f32>) -> Self {
+        let axes = fit_frame(&items[range.clone()], parent_across);
         Self { range, axes }
     }
 
@@ -105,19 +108,21 @@ impl Group {
     ///
     /// All the leaves but one are full, and so are all but one of the nodes that hold only leaves.
     fn into_children(self, items: &mut [Segment32], leaf_size: usize) -> SmallVec<[Self; 8]> {
-        let unit = match NODE_WIDTH * leaf_size {
-            node_size if self.range.len() > node_size => node_size,
-            _ => leaf_size,
-        };
+        // Stop at parts that fit in a full subtree of the next height down. Smaller parts would
+        // leave lanes unused near the leaves, where most of the nodes are.
+        let height = ((self.range.len() - 1) / leaf_size).max(1).ilog(NODE_WIDTH);
+        let capacity = leaf_size * NODE_WIDTH.pow(height);
+        let unit = capacity.min(leaf_size * NODE_WIDTH);
         let mut children: SmallVec<[Self; _]> = smallvec![self];
         while children.len() < NODE_WIDTH
             && let Some(largest) = children.iter_mut().max_by_key(|child| child.range.len())
-            && largest.range.len() > unit
+            && largest.range.len() > capacity
         {
             let Range { start, end } = largest.range;
             let middle = start + partition(&mut items[start..end], &largest.axes, unit);
-            *largest = Self::new(items, start..middle);
-            children.push(Self::new(items, middle..end));
+            let [_, across, _] = largest.axes;
+            *largest = Self::new(items, start..middle, &across);
+            children.push(Self::new(items, middle..end, &across));
         }
         children
     }
@@ -129,8 +134,9 @@ fn sample(items: &[Segment32]) -> impl ExactSizeIterator<Item = &Segment32> + Cl
 }
 
 /// Returns the axes of a tight OBB. The first is the items' mean direction. The other two are the
-/// principal axes of the items' ends, as seen along the first.
-fn fit_frame(items: &[Segment32]) -> [Vector3<f32>; 3] {
+/// principal axes of the items' ends, as seen along the first. `parent_across` is the second axis
+/// of the group that the items were split from.
+fn fit_frame(items: &[Segment32], parent_across: &Vector3<f32>) -> [Vector3<f32>; 3] {
     let mut direction = Vector3::zeros();
     let mut mean = Vector3::zeros();
     for item in sample(items) {
@@ -141,18 +147,23 @@ fn fit_frame(items: &[Segment32]) -> [Vector3<f32>; 3] {
     let along = direction
         .try_normalize(MIN_AXIS_LENGTH)
         .unwrap_or_else(Vector3::x);
-    let u = along.cross(&Vector3::ith(along.iamin(), 1.0)).normalize();
-    let v = along.cross(&u);
+    let any_perpendicular = || along.cross(&Vector3::ith(along.iamin(), 1.0)).normalize();
+    let v = along.cross(parent_across).try_normalize(MIN_SINE);
+    let v = v.unwrap_or_else(any_perpendicular);
+    let u = v.cross(&along);
 
     // Find the major eigenvector of the ends' 2 × 2 covariance matrix.
-    let [mut uu, mut uv, mut vv] = [0.0; 3];
+    let [mut uu, mut uv, mut vv] = [0_f32; 3];
     for offset in sample(items).flat_map(|item| [item.center - mean, item.half]) {
         let [x, y] = [offset.dot(&u), offset.dot(&v)];
         uu += x * x;
         uv += x * y;
         vv += y * y;
     }
-    let difference = (uu - vv) / 2.0;
+    // A round or square cross-section has no clear principal axes. The bias then keeps the parent's
+    // axes, so that the OBB lines up with earlier splits. It vanishes for a flat cross-section.
+    let bias = (uu * vv - uv * uv).max(0.0).sqrt();
+    let difference = (uu - vv) / 2.0 + bias.copysign(uu - vv);
     let radius = (difference * difference + uv * uv).sqrt();
     let major = if difference >= 0.0 {
         u * (radius + difference) + v * uv

@@ -22,8 +22,9 @@ use super::{ChildRef, NODE_WIDTH, PaddedRay};
 use crate::buffer::AlignedBuffer;
 use crate::simd::{prefetch, set_bits};
 
-/// The largest number of nodes that one round of a traversal tests.
-const NODES_PER_ROUND: usize = 8;
+/// The largest number of nodes that one round of a traversal tests. Their children fill the bits
+/// of a `u64`.
+const NODES_PER_ROUND: usize = u64::BITS as usize / NODE_WIDTH;
 
 /// A BVH of OBBs in [BVH space](super::BvhSpace), with leaves of type `L`. The root is node 0.
 #[derive(Debug)]
@@ -76,17 +77,17 @@ impl<L: Pod> OrientedBvh<L> {
 
     /// Visits each leaf whose OBB the ray enters at or before `t_max`, roughly nearest first.
     ///
-    /// `visit` returns the new `t_max`. A negative `t_max` ends the traversal.
+    /// `visit` may return a smaller `t_max`. A negative `t_max` ends the traversal.
     ///
-    /// A ray through a volume of thin items enters hundreds of OBBs, and would wait for memory at
-    /// each. So the traversal works in rounds. A round tests several nodes and prefetches their
-    /// children, and then visits the leaves that the round before it found.
+    /// A ray through a volume of thin items enters hundreds of OBBs, and would stall on a cache
+    /// miss and a mispredicted branch at each. So the traversal works in rounds, each of which
+    /// tests several nodes before it looks at any result. That makes such a ray twice as fast.
     #[inline(always)]
     pub(crate) fn traverse<S: Simd>(
         &self,
         ray: &PaddedRay<S>,
         t_max: f64,
-        mut visit: impl FnMut(&L) -> f64,
+        mut visit: impl FnMut(&L) -> Option<f64>,
     ) {
         let nodes = &*self.nodes;
         let leaves = &*self.leaves;
@@ -94,45 +95,48 @@ impl<L: Pod> OrientedBvh<L> {
         let mut ray_t_max = ray.t_mapping.ray_t_at(t_max);
         let mut stack = SmallVec::<[StackEntry; 256]>::new();
         stack.push(StackEntry::new(0.0, ChildRef::node(0)));
-        let mut queue = SmallVec::<[&L; 2 * NODES_PER_ROUND * NODE_WIDTH]>::new();
-        while !(stack.is_empty() && queue.is_empty()) {
-            let mut round = [&nodes[0]; NODES_PER_ROUND];
-            let mut node_count = 0;
-            while node_count < NODES_PER_ROUND
-                && let Some(entry) = stack.pop()
-            {
-                round[node_count] = &nodes[entry.node()];
-                node_count += usize::from(entry.t_enter() <= ray_t_max);
-            }
 
-            // Test the farthest node first, so that the nearest one's children end up on top.
-            let ready_count = queue.len();
-            for node in round[..node_count].iter().rev() {
-                let (hit_mask, t_enters) = obb_ray.intersect_node(node, ray_t_max);
-                let stack_base = stack.len();
-                for lane in set_bits(hit_mask).map(|bit| bit % NODE_WIDTH) {
-                    let child = node.children[lane];
-                    if !child.is_node() {
-                        let leaf = &leaves[child.index()];
-                        prefetch(std::ptr::from_ref(leaf).cast());
-                        queue.push(leaf);
-                        continue;
-                    }
-                    nodes[child.index()].prefetch();
-                    let mut entry = StackEntry::new(t_enters[lane], child);
-                    for stacked in &mut stack[stack_base..] {
-                        (entry, *stacked) = (entry.min(*stacked), entry.max(*stacked));
-                    }
-                    stack.push(entry);
+        // The children of a round's nodes. Each has one bit in the masks.
+        let mut children = [[ChildRef::NONE; NODE_WIDTH]; NODES_PER_ROUND];
+        let mut t_enters = [[0.0; NODE_WIDTH]; NODES_PER_ROUND];
+        while !stack.is_empty() {
+            // Test the nearest nodes, with no branch on the results.
+            let stack_base = stack.len().saturating_sub(NODES_PER_ROUND);
+            let mut hit_mask = 0;
+            let mut leaf_mask = 0;
+            for (index, entry) in stack[stack_base..].iter().rev().enumerate() {
+                if entry.t_enter() <= ray_t_max {
+                    let node = &nodes[entry.node()];
+                    let (is_hit, t_enter) = obb_ray.intersect_node(node, ray_t_max);
+                    hit_mask |= is_hit << (index * NODE_WIDTH);
+                    leaf_mask |= node.leaf_mask(ray.origin.simd) << (index * NODE_WIDTH);
+                    children[index] = node.children;
+                    t_enters[index] = *t_enter;
                 }
             }
+            stack.truncate(stack_base);
+            let children = children.as_flattened();
+            let t_enters = t_enters.as_flattened();
 
-            for leaf in queue.drain(..ready_count) {
-                let t_max = visit(leaf);
-                if t_max < 0.0 {
-                    return;
+            // Prefetch the children that the ray hits. Push the nodes, with the nearest on top.
+            for bit in set_bits(hit_mask & leaf_mask) {
+                prefetch(leaves.as_ptr().wrapping_add(children[bit].index()).cast());
+            }
+            for bit in set_bits(hit_mask & !leaf_mask) {
+                nodes[children[bit].index()].prefetch();
+                stack.push(StackEntry::new(t_enters[bit], children[bit]));
+            }
+            stack[stack_base..].sort_unstable_by(|a, b| b.cmp(a));
+
+            for bit in set_bits(hit_mask & leaf_mask) {
+                if t_enters[bit] <= ray_t_max
+                    && let Some(t_max) = visit(&leaves[children[bit].index()])
+                {
+                    if t_max < 0.0 {
+                        return;
+                    }
+                    ray_t_max = ray.t_mapping.ray_t_at(t_max);
                 }
-                ray_t_max = ray.t_mapping.ray_t_at(t_max);
             }
         }
     }
