@@ -3,7 +3,7 @@
 //! AABBs cull diagonal slivers badly. If the surface area heuristic (SAH) shows that an
 //! [`OrientedBvh`] is much faster, the BLAS gets one over all its inliers, and segments traverse
 //! that tree instead. Other shapes still use the ordinary BVH, which is also the plain twin in the
-//! tests. Among 200,000 slivers, a segment becomes 20 to 200 times as fast.
+//! tests. On a fan of 200,000 triangles, a segment becomes about 50 times as fast.
 
 #[cfg(test)]
 mod tests;
@@ -25,8 +25,8 @@ use crate::segment::LineSegment;
 /// The ordinary BVH is fast enough if a random ray through it visits fewer nodes and leaves.
 const MIN_VISITS: f64 = 64.0;
 
-/// The factor by which the oriented BVH must lower the SAH cost. Its nodes take about twice as long
-/// to test, and a batch traces it one segment at a time.
+/// The factor by which the oriented BVH must lower the SAH cost. Its nodes take longer to test,
+/// and a batch traces it one segment at a time.
 const MIN_GAIN: f64 = 3.0;
 
 /// A triangle is a sliver if its AABB has this many times its own surface area.
@@ -55,7 +55,6 @@ impl SliverBvh {
         ordinary: SahCost,
     ) -> Option<Box<Self>> {
         let ordinary_cost = ordinary.total_area;
-        if std::env::var_os("OFF").is_some() { return None; } // TEMP
         if items.is_empty() || ordinary_cost <= MIN_VISITS * ordinary.root_area {
             return None;
         }
@@ -68,9 +67,7 @@ impl SliverBvh {
         let stride = (items.len() / SAMPLE_COUNT) | 1;
         let samples = items.iter().step_by(stride).map(first_triangle);
         let sliver_area = samples.filter_map(sliver_aabb_area).sum::<f64>() * stride as f64;
-        if std::env::var_os("STAT").is_some() { eprintln!("share {}", sliver_area / 4.0 / ordinary_cost); } // TEMP
-        let force = std::env::var_os("FORCE").is_some(); // TEMP
-        if !force && MIN_GAIN * sliver_area / (PAIRS_PER_LEAF as f64) < ordinary_cost {
+        if MIN_GAIN * sliver_area / (PAIRS_PER_LEAF as f64) < ordinary_cost {
             return None;
         }
 
@@ -89,8 +86,7 @@ impl SliverBvh {
             let pairs = pairs.map(|segment| TrianglePair::from_bits(segment.id));
             slivers.set_leaf(index, TriangleLeaf::new(geometry, space, pairs));
         }
-        if std::env::var_os("STAT").is_some() { eprintln!("cost {} -> {}; bytes {}", ordinary_cost / ordinary.root_area, slivers.bvh.cost() / ordinary.root_area, slivers.bytes()); } // TEMP
-        (force || MIN_GAIN * slivers.bvh.cost() <= ordinary_cost).then_some(slivers)
+        (MIN_GAIN * slivers.bvh.cost() <= ordinary_cost).then_some(slivers)
     }
 
     /// Returns the memory used in bytes, not counting the map for refitting.
