@@ -71,7 +71,7 @@ pub(crate) struct Blas {
     has_every_triangle: bool,
     /// The outlier triangles, identified by primitive index.
     outliers: OutlierBvh,
-    /// A second tree over the inliers, if many are slivers. Segments use it in place of `triangles`.
+    /// A second tree over the inliers, if many are slivers. Segments then skip `triangles`.
     slivers: Option<Box<SliverBvh>>,
     /// The extent of the inliers, to which `space` is fitted.
     inliers: Inliers,

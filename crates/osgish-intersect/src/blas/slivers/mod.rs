@@ -4,6 +4,9 @@
 //! [`OrientedBvh`] is much faster, the BLAS gets one over all its inliers, and segments traverse
 //! that tree instead. Other shapes still use the ordinary BVH, which is also the plain twin in the
 //! tests. On a fan of 200,000 triangles, a segment becomes about 50 times as fast.
+//!
+//! The tree takes at most 90 bytes for each triangle pair or unpaired triangle, on top of the
+//! ordinary BVH.
 
 #[cfg(test)]
 mod tests;

@@ -112,7 +112,7 @@ impl Round {
         self.leaf_hits = hit_mask & leaf_mask;
     }
 
-    /// Returns each child whose bit is set in `mask`, after the distance at which the ray enters it.
+    /// Returns the entry distance and the child for each bit in `mask`.
     #[inline(always)]
     fn children_in(&self, mask: u64) -> impl Iterator<Item = (f32, ChildRef)> {
         let t_enters = self.t_enters.as_flattened();
