@@ -18,6 +18,7 @@
 use std::any::Any;
 use std::collections::HashSet;
 use std::fmt::Debug;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use slotmap::DefaultKey;
@@ -41,6 +42,9 @@ pub struct SceneCache {
     current: OnceLock<Value>,
     /// Locked only by the thread that is filling `current`.
     outdated: Mutex<Outdated>,
+    /// Whether a move needs only to be listed in the journal (see `moves.rs`). This is never set
+    /// while `current` is.
+    pub(super) skips_move_hooks: AtomicBool,
 }
 
 /// A cached value, and the function that makes it drop its handles to a drawable's geometry.
@@ -162,6 +166,7 @@ impl SceneCache {
         release_geometry: fn(&mut T, NodeRef<'_>),
     ) -> &T {
         let value = self.current.get_or_init(|| {
+            self.skips_move_hooks.store(false, Ordering::Relaxed);
             let mut outdated = self.outdated.lock().unwrap_or_else(PoisonError::into_inner);
             let Some(mut value) = outdated.value.take() else {
                 return Box::new(Cached {
@@ -180,13 +185,6 @@ impl SceneCache {
         let erased: &dyn Any = &**value;
         let cached: &Cached<T> = erased.downcast_ref().expect(SINGLE_TYPE_INVARIANT);
         &cached.value
-    }
-
-    /// Returns whether the value is already outdated, and the journal has room for another move.
-    /// The journal of an empty cache has no room.
-    #[inline(always)]
-    pub(super) fn has_room_for_move(&mut self) -> bool {
-        self.current.get().is_none() && self.moved().len() != self.moved().capacity()
     }
 
     /// Returns the journal's list of moved nodes.

@@ -156,6 +156,7 @@ impl Scene {
     }
 
     fn search_for_globe(&self) -> Box<Search> {
+        self.require_move_hooks();
         let root = self.root_node();
         if let Some(globe) = Globe::new(root, Matrix4::identity()) {
             return Box::new(Search {

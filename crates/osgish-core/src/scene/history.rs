@@ -67,6 +67,7 @@ impl Scene {
     /// Returns a checkpoint of the scene's current state, for use with [`NodeRef::matrix_at`].
     #[doc(hidden)]
     pub fn checkpoint(&self) -> Checkpoint {
+        self.require_move_hooks();
         let history = &self.history;
         Checkpoint {
             epoch: history.current.get_or_init(|| history.epoch.into()).clone(),

@@ -127,6 +127,7 @@ impl<'a> NodeRef<'a> {
             palette.push(Some(skin.offset() * matrix * joint.inverse_bind));
         }
 
+        self.scene.require_move_hooks();
         let mut by_node = self.scene.skin_dependents.lock();
         for node in nodes_read {
             let dependents = by_node.entry(node.key).expect("the node is in the scene");

@@ -9,38 +9,29 @@ use std::collections::BTreeMap;
 use slotmap::{DefaultKey, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{Link, Scene};
+use super::{Link, NodeRef, Scene};
 use crate::id::{NodeId, Serial};
 use crate::node::{Node, NodeKind};
-
-/// The number of edited nodes that are checked together, while they are still in the cache.
-const MAX_UNCHECKED: usize = 32;
 
 /// The nodes that need updates.
 #[derive(Clone, Debug, Default)]
 pub(super) struct UpdateIndex {
     /// An entry for each node that needs updates, with its links to the children that need them.
     children: SecondaryMap<DefaultKey, BTreeMap<Serial, NodeId>>,
-    /// The nodes that were last borrowed for editing. The scene does not see such an edit end, so
-    /// it checks the nodes when this list is full, or at the next update.
-    pub(super) unchecked: Vec<DefaultKey>,
+    /// The node that was last borrowed for editing. The scene does not see that edit end, so it
+    /// checks the node at the next such borrow or the next update.
+    unchecked: Option<NodeId>,
+    /// Whether the scene has been updated. Until then, a transform can be edited without a check,
+    /// and the first update checks them all.
+    pub(super) is_in_use: bool,
 }
 
 impl Scene {
     /// Notes that a node is about to be edited in a way that may start or stop its animation.
     #[inline]
     pub(crate) fn check_animation_later(&mut self, id: NodeId) {
-        let unchecked = &self.update_index.unchecked;
-        if unchecked.len() == unchecked.capacity() {
-            self.check_borrowed_nodes();
-            self.update_index.unchecked.reserve(MAX_UNCHECKED);
-        }
-        self.update_index.unchecked.push(id.key);
-    }
-
-    fn check_borrowed_nodes(&mut self) {
-        while let Some(key) = self.update_index.unchecked.pop() {
-            self.check_slot(key);
+        if let Some(previous) = self.update_index.unchecked.replace(id) {
+            self.check_animation(previous);
         }
     }
 
@@ -49,7 +40,12 @@ impl Scene {
         &mut self,
         id: NodeId,
     ) -> impl DoubleEndedIterator<Item = Link<NodeId>> {
-        self.check_borrowed_nodes();
+        if !self.update_index.is_in_use {
+            self.start_using_update_index();
+        }
+        if let Some(unchecked) = self.update_index.unchecked.take() {
+            self.check_animation(unchecked);
+        }
         let children = self.update_index.children.get(id.key).into_iter().flatten();
         let mut links: SmallVec<[_; 8]> =
             children.map(|(&serial, &to)| Link { to, serial }).collect();
@@ -59,6 +55,17 @@ impl Scene {
             links.sort_by_cached_key(|link| slot.children.index_of(link.serial));
         }
         links.into_iter()
+    }
+
+    #[cold]
+    fn start_using_update_index(&mut self) {
+        self.update_index.is_in_use = true;
+        self.require_move_hooks();
+        let transforms = self.nodes().filter(|node| node.has_matrix());
+        let ids: Vec<NodeId> = transforms.map(NodeRef::id).collect();
+        for id in ids {
+            self.check_animation(id);
+        }
     }
 
     /// Lists a new link if its child needs updates.
@@ -85,21 +92,15 @@ impl Scene {
     /// Brings a node's entry up to date, and its ancestors' entries too if that changes anything.
     #[inline]
     pub(super) fn check_animation(&mut self, id: NodeId) {
-        self.check_slot(id.key);
-    }
-
-    #[inline(always)]
-    fn check_slot(&mut self, key: DefaultKey) {
-        let Some(slot) = self.slots.get(key) else {
+        let Some(slot) = self.slots.get(id.key) else {
             return;
         };
-        let id = slot.id;
         match (
             is_animated(&slot.node),
-            self.update_index.children.contains_key(key),
+            self.update_index.children.contains_key(id.key),
         ) {
             (true, false) => {
-                self.update_index.children.insert(key, BTreeMap::new());
+                self.update_index.children.insert(id.key, BTreeMap::new());
                 self.list_links(self.links_to(id).collect());
             }
             (false, true) => self.unlist_if_still(id),
@@ -147,7 +148,7 @@ impl Scene {
 }
 
 /// Returns whether the update traversal has work to do at the node itself.
-#[inline(always)]
+#[inline]
 fn is_animated(node: &Node) -> bool {
     node.has_callbacks
         || node.is_joint_running

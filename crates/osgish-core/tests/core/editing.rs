@@ -2,6 +2,7 @@
 
 mod globes;
 mod in_place;
+mod moves;
 mod order;
 
 use osgish_core::*;

@@ -14,7 +14,7 @@ use std::{iter, ops};
 use osgish_core::Scene;
 
 use super::nested::Placement;
-use super::{EntryId, Tlas};
+use super::{EntryId, Tlas, TlasEntry};
 use crate::bvh::DynamicBvh;
 
 /// The number of entries below a transform at which moving it creates an assembly. Fewer entries
@@ -203,8 +203,8 @@ impl Tlas {
     }
 
     /// Returns whether a branch entry is a moved transform with enough entries below it for an
-    /// assembly. Dirty entries and their descendants are not counted, because they must be refitted
-    /// anyway.
+    /// assembly. The entries that have changed themselves, and their descendants, are not counted,
+    /// because they must be refitted anyway.
     fn deserves_assembly(&self, scene: &Scene, id: EntryId) -> bool {
         let entry = &self[id];
         // An unflattened subgraph may hold absolute transforms, so it has no AABB in local space.
@@ -215,11 +215,13 @@ impl Tlas {
         {
             return false;
         }
+        let is_still =
+            |entry: &&TlasEntry| !entry.is_dirty && entry.refitted_at != self.update_number;
         let mut entry_count = 0;
         let mut stack = smallvec::SmallVec::<[_; 8]>::from_elem(entry.branch(), 1);
         while let Some(branch) = stack.pop() {
             let children = branch.children.iter().map(|link| &self[link.to]);
-            for child in children.filter(|child| !child.is_dirty) {
+            for child in children.filter(is_still) {
                 entry_count += 1;
                 if entry_count == MIN_ASSEMBLY_ENTRIES {
                     return true;

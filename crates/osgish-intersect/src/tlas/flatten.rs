@@ -40,6 +40,7 @@ impl Tlas {
             with_outliers: BTreeSet::new(),
             unflattened: Vec::new(),
             unbounded: BTreeSet::new(),
+            update_number: 1,
         };
         let mut dirty = vec![tlas.add_entry(scene.root(), None)];
         tlas.flatten(scene, &mut dirty, entry_budget);
@@ -157,6 +158,7 @@ impl Tlas {
             assembly: AssemblyId::WORLD,
             item: id.index() as u32,
             is_dirty: true,
+            refitted_at: 0,
         };
 
         match self.entries.get_mut(id.index()) {

@@ -43,7 +43,9 @@
 //! 2. On the next query, [`Tlas::get_or_update`] passes the journal to [`Tlas::apply_edits`].
 //! 3. `update.rs` adds and removes entries, and marks the affected entries dirty.
 //! 4. `refit.rs` recomputes the matrices of the dirty entries, and passes their AABBs (`aabb.rs`)
-//!    to the BVHs. `moves.rs` has the fast path for instances that have moved a little.
+//!    to the BVHs.
+//!
+//! For an instance that has only moved a little, `moves.rs` takes the place of steps 3 and 4.
 
 mod aabb;
 mod assembly;
@@ -106,6 +108,8 @@ pub(crate) struct Tlas {
     /// The entries that cannot be found by their AABB. They are the camera nodes, and the unloaded
     /// `External` nodes that have no bound.
     unbounded: BTreeSet<EntryId>,
+    /// The number of the latest update, which runs from 1 to 255 and then starts again.
+    update_number: u8,
 }
 
 /// An index into [`Tlas::entries`], stored plus one so that `Option<EntryId>` takes no extra space.
@@ -146,6 +150,8 @@ pub(crate) struct TlasEntry {
     /// Whether the other fields are out of date. Between updates, only the entries on the free list
     /// are dirty.
     is_dirty: bool,
+    /// The [`Tlas::update_number`] at which the fast path of [`moves`] last refitted this entry.
+    refitted_at: u8,
 }
 
 const _: () = assert!(size_of::<TlasEntry>() <= 256);
@@ -244,11 +250,16 @@ impl TlasEntry {
     /// Marks the entry dirty and drops its cached instance. Returns `true` if it was clean before.
     #[inline]
     fn mark_dirty(&mut self) -> bool {
-        if self.instance.get().is_some() {
+        self.drop_instance();
+        !std::mem::replace(&mut self.is_dirty, true)
+    }
+
+    #[inline(always)]
+    fn drop_instance(&mut self) {
+        if self.instance.get_mut().is_some() {
             // Unlike `take`, this does not read the whole instance.
             self.instance = OnceLock::new();
         }
-        !std::mem::replace(&mut self.is_dirty, true)
     }
 
     #[inline(always)]

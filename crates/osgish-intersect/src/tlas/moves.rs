@@ -1,57 +1,102 @@
-//! The fast path of the refit, for instances that have moved a little.
+//! The fast path of an update, for instances that have moved a little.
 //!
-//! It handles the commonest kind of moving object: a transform over a rigid mesh, in the world's
-//! BVH. Keeping the AABB in SIMD registers makes it about twice as fast as the general path
-//! of `refit.rs`, which gives the same AABBs and takes every other entry.
+//! It handles the commonest kind of moving object: a transform that has a single entry, over a rigid
+//! mesh, in the world's BVH. The general path, in `update.rs` and `refit.rs`, gives the same AABBs
+//! but takes over twice as long.
+//!
+//! A move reads its entry, its parent's matrix and a BVH node, and each read would miss the cache.
+//! So the moves are taken in groups, and the work on one group prefetches for the next (Chen and
+//! others, "Improving Hash Join Performance through Prefetching", 2004).
 
 use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 use osgish_core::internal::TRANSFORM_PADDING;
 use osgish_core::{ReferenceFrame, Scene};
+use slotmap::DefaultKey;
 
 use super::{AssemblyId, EntryId, Tlas};
 use crate::bvh::Aabb32;
-use crate::simd::to_f64x4;
+use crate::simd::{prefetch_value, to_f64x4};
 
-/// The number of AABBs that are computed before they are written to the BVH. The processor overlaps
-/// the iterations of two short loops better than those of one long loop.
-const CHUNK_LEN: usize = 32;
+/// The number of moves in a group.
+const GROUP_LEN: usize = 16;
 
 impl Tlas {
-    /// Refits those dirty leaf entries that the fast path can, and removes them from the list. The
-    /// branch entries must be up to date.
-    pub(super) fn refit_moved_instances(&mut self, scene: &Scene, dirty: &mut Vec<EntryId>) {
+    /// Refits the entries of those moved nodes that the fast path can handle, and returns the other
+    /// nodes.
+    ///
+    /// The parents' matrices may be out of date. That does no harm, because the update of a parent
+    /// refits its children again.
+    pub(super) fn refit_moved_instances(
+        &mut self,
+        scene: &Scene,
+        moved: &[DefaultKey],
+    ) -> Vec<DefaultKey> {
+        self.update_number = self.update_number % u8::MAX + 1;
+        let mut ids = Vec::with_capacity(moved.len());
+        for &id in moved
+            .iter()
+            .filter_map(|&head| self.first_with_head.get(head))
+        {
+            self.world_bvh().prefetch_location(id.index());
+            ids.push(id);
+        }
+        for &id in ids.iter().take(GROUP_LEN) {
+            self.prefetch_entry(id);
+        }
+
         let mut remaining = Vec::new();
         dispatch!(Level::new(), simd => {
-            for chunk in dirty.chunks(CHUNK_LEN) {
-                self.refit_chunk(simd, scene, chunk, &mut remaining);
+            let mut rest = &ids[..];
+            while let Some(group) = rest.split_off(..rest.len().min(GROUP_LEN)) && !group.is_empty() {
+                self.refit_group(simd, scene, group, rest, &mut remaining);
             }
         });
-        *dirty = remaining;
+        remaining
     }
 
+    /// Prefetches an entry, and the node of the world's BVH that holds it.
     #[inline(always)]
-    fn refit_chunk<S: Simd>(
+    pub(super) fn prefetch_entry(&self, id: EntryId) {
+        prefetch_value(&self[id]);
+        self.world_bvh().prefetch(id.index());
+    }
+
+    /// Refits a group of entries, and prefetches for as many `later` ones. The work is split into
+    /// two loops, so that the unpredictable branches of the second do not wait for arithmetic.
+    #[inline(always)]
+    fn refit_group<S: Simd>(
         &mut self,
         simd: S,
         scene: &Scene,
-        chunk: &[EntryId],
-        remaining: &mut Vec<EntryId>,
+        group: &[EntryId],
+        later: &[EntryId],
+        remaining: &mut Vec<DefaultKey>,
     ) {
-        let mut aabbs = [Aabb32::EMPTY; CHUNK_LEN];
-        let mut has_aabb = [false; CHUNK_LEN];
-        for (index, &id) in chunk.iter().take(CHUNK_LEN).enumerate() {
+        let mut aabbs = [Aabb32::EMPTY; GROUP_LEN];
+        let mut has_aabb = [false; GROUP_LEN];
+        for (index, &id) in group.iter().take(GROUP_LEN).enumerate() {
+            if let Some(&later) = later.get(index) {
+                self.prefetch_entry(later);
+            }
             if let Some(bounds) = self.moved_instance_aabb(simd, scene, id) {
                 aabbs[index] = bounds;
                 has_aabb[index] = true;
             }
         }
 
-        let bvh = &mut self.assemblies[AssemblyId::WORLD].bvh;
-        for ((&id, bounds), has_aabb) in chunk.iter().zip(&aabbs).zip(has_aabb) {
-            if has_aabb && bvh.try_refit(simd, id.index(), bounds) {
-                self.entries[id.index()].is_dirty = false;
+        for (index, &id) in group.iter().take(GROUP_LEN).enumerate() {
+            if let Some(parent) = later
+                .get(index)
+                .and_then(|&later| self.parent_branch(&self[later]))
+            {
+                prefetch_value(&parent.matrix);
+            }
+            let bvh = &mut self.assemblies[AssemblyId::WORLD].bvh;
+            if has_aabb[index] && bvh.try_refit(simd, id.index(), &aabbs[index]) {
+                self[id].drop_instance();
+                self[id].refitted_at = self.update_number;
             } else {
-                remaining.push(id);
+                remaining.push(self[id].head.key());
             }
         }
     }
@@ -60,9 +105,8 @@ impl Tlas {
     /// the fast path. The AABB need not be finite.
     #[inline(always)]
     fn moved_instance_aabb<S: Simd>(&self, simd: S, scene: &Scene, id: EntryId) -> Option<Aabb32> {
-        let bvh = self.world_bvh();
         let entry = &self[id];
-        if !entry.is_instance || !bvh.has_inlier(id.index()) {
+        if !entry.is_instance || entry.next_with_head.is_some() {
             return None;
         }
         let parent = &self[entry.parent?.to];
@@ -100,7 +144,11 @@ impl Tlas {
             [x.abs(), y.abs(), z.abs(), w.abs()],
             [half[0], half[1], half[2], TRANSFORM_PADDING],
         );
-        Some(bvh.extent().to_aabb32_simd(center - half, center + half))
+        Some(
+            self.world_bvh()
+                .extent()
+                .to_aabb32_simd(center - half, center + half),
+        )
     }
 }
 

@@ -18,7 +18,6 @@ impl Tlas {
     /// Brings the dirty entries, their descendants and the BVHs up to date.
     pub(super) fn refit(&mut self, scene: &Scene, mut dirty: Vec<EntryId>) {
         self.update_branches(scene, &mut dirty);
-        self.refit_moved_instances(scene, &mut dirty);
         if self.assemblies.nested_count() == 0 {
             // Every entry is in the world, where an item's ID is its entry's index.
             let items = dirty.iter().map(|id| id.index() as u32);

@@ -13,11 +13,9 @@ use std::mem;
 
 use osgish_core::internal::{Edit, Journal, Link, Serial};
 use osgish_core::{NodeId, NodeMask, Scene};
-use slotmap::DefaultKey;
 use smallvec::SmallVec;
 
 use super::{AssemblyId, EntryId, Tlas, chain};
-use crate::simd::prefetch_value;
 
 /// The work that an incremental update may do, for each entry in the TLAS and for each edit. One
 /// unit of work is a visit to an entry or a node.
@@ -75,46 +73,20 @@ impl Tlas {
     ) -> Result<(), OverBudget> {
         let edit_count = moved.len() + edits.len();
         let mut patch = Patch {
-            dirty: Vec::with_capacity(edit_count),
+            dirty: Vec::with_capacity(edits.len()),
             work_budget: WORK_BUDGET_PER_ITEM * (self.entries.len() + edit_count),
         };
 
         if !self.unflattened.is_empty() || !edits.is_empty() {
             self.update_entries(scene, edits, entry_budget, &mut patch)?;
         }
-        for chunk in moved.chunks(EDITS_PER_PREFETCH) {
-            self.mark_moved(chunk, &mut patch)?;
-        }
-        self.refit(scene, patch.dirty);
-        Ok(())
-    }
-
-    /// Prefetches the first entry of each of some nodes, and the BVH node that holds that entry.
-    ///
-    /// An edit spends most of its time waiting for those two. Prefetching them for a group of edits
-    /// overlaps the waits (Chen and others, "Improving Hash Join Performance through Prefetching",
-    /// 2004), which halves the time to mark a moved entry.
-    #[inline(always)]
-    fn prefetch_entries(&self, heads: impl Iterator<Item = DefaultKey>) {
-        let world_bvh = self.world_bvh();
-        for &id in heads.filter_map(|head| self.first_with_head.get(head)) {
-            prefetch_value(&self[id]);
-            world_bvh.prefetch(id.index());
-        }
-    }
-
-    /// Marks as dirty the entries of some moved nodes, and prefetches their parents' matrices.
-    fn mark_moved(&mut self, moved: &[DefaultKey], patch: &mut Patch) -> Result<(), OverBudget> {
-        self.prefetch_entries(moved.iter().copied());
-        for &key in moved {
-            self.try_for_each_with_head(key, |tlas, id| {
-                if let Some(parent) = tlas.parent_branch(&tlas[id]) {
-                    prefetch_value(&parent.matrix);
-                }
+        for head in self.refit_moved_instances(scene, moved) {
+            self.try_for_each_with_head(head, |tlas, id| {
                 patch.mark(tlas, id);
                 patch.spend(1)
             })?;
         }
+        self.refit(scene, patch.dirty);
         Ok(())
     }
 
@@ -142,7 +114,11 @@ impl Tlas {
                 Edit::Unlinked { parent, child } => Some((parent, child)),
                 _ => None,
             });
-            self.prefetch_entries(removed.clone().map(|(_, child)| child.to.key()));
+            for (_, child) in removed.clone() {
+                if let Some(&id) = self.first_with_head.get(child.to.key()) {
+                    self.prefetch_entry(id);
+                }
+            }
             for (parent, child) in removed {
                 self.unlink(parent, child.serial, patch)?;
             }

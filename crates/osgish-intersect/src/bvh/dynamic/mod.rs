@@ -135,10 +135,12 @@ impl DynamicBvh {
         &self.outliers
     }
 
-    /// Returns whether an item is present and is not an outlier.
+    /// Prefetches an item's location, ahead of a call of [`prefetch`](Self::prefetch).
     #[inline(always)]
-    pub(crate) fn has_inlier(&self, item: usize) -> bool {
-        matches!(self.item_locations.get(item), Some(Some(_)))
+    pub(crate) fn prefetch_location(&self, item: usize) {
+        if let Some(location) = self.item_locations.get(item) {
+            prefetch_value(location);
+        }
     }
 
     /// Prefetches the node that holds an item, ahead of a change to that item.
