@@ -119,6 +119,8 @@ enum Edit {
 }
 
 /// Simulates frames, each of which edits the scene and then runs three nearest-hit queries.
+// Inlined into `main`, the loop would keep each matrix on the stack, and take a sixth longer.
+#[inline(never)]
 fn run_frames(
     edit: Edit,
     scene: &mut Scene,

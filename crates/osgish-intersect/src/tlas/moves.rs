@@ -61,8 +61,10 @@ impl Tlas {
         self.world_bvh().prefetch(id.index());
     }
 
-    /// Refits a group of entries, and prefetches for as many `later` ones. The work is split into
-    /// two loops, so that the unpredictable branches of the second do not wait for arithmetic.
+    /// Refits a group of entries, and prefetches for as many `later` ones.
+    ///
+    /// Each phase has a loop of its own. The atomic operations of the first then do not wait for the
+    /// stores of the last, and the unpredictable branches of the last do not wait for arithmetic.
     #[inline(always)]
     fn refit_group<S: Simd>(
         &mut self,
@@ -72,6 +74,10 @@ impl Tlas {
         later: &[EntryId],
         remaining: &mut Vec<DefaultKey>,
     ) {
+        for &id in group {
+            self[id].drop_instance();
+        }
+
         let mut aabbs = [Aabb32::EMPTY; GROUP_LEN];
         let mut has_aabb = [false; GROUP_LEN];
         for (index, &id) in group.iter().take(GROUP_LEN).enumerate() {
@@ -93,7 +99,6 @@ impl Tlas {
             }
             let bvh = &mut self.assemblies[AssemblyId::WORLD].bvh;
             if has_aabb[index] && bvh.try_refit(simd, id.index(), &aabbs[index]) {
-                self[id].drop_instance();
                 self[id].refitted_at = self.update_number;
             } else {
                 remaining.push(self[id].head.key());
