@@ -15,15 +15,14 @@ use super::outliers::{InlierTrees, RegionTree};
 use super::vertices::is_in_range;
 use super::{Geometry, Mesh, Vertices};
 use crate::error::GeometryError;
-use crate::math::BoundingBox;
 
 /// The data that lets an edit cost only what it touches. A geometry gets it at its first edit.
 #[derive(Clone, Default)]
 pub(super) struct EditState {
     pub(super) adjacency: Arc<Adjacency>,
-    /// The AABBs of the used vertices. They are built when a move of only some vertices first
-    /// reaches a face of the geometry's AABB.
-    vertex_tree: Option<BoxTree>,
+    /// The AABBs of the used vertices. They are built when a move of only some vertices may first
+    /// have shrunk the geometry's AABB.
+    pub(super) vertex_tree: Option<BoxTree>,
     /// The vertices that have moved since [`Geometry::recompute_normals`] made the normals.
     pub(super) moved_since_normals: MovedVertices,
     pub(super) region_tree: Derived<RegionTree>,
@@ -112,59 +111,17 @@ impl Geometry {
         let old_positions: Vec<Point3<f64>> = indices.iter().map(old_position).collect();
         mesh.vertices.set(&indices, &positions);
 
-        // A tree that exists must see every move.
-        let has_tree = mesh.edits.get_or_insert_default().vertex_tree.is_some();
-        let is_box_outdated = has_tree || !mesh.keeps_bounding_box(&old_positions, &positions);
         let moved = MovedVertices::Few {
             indices,
             old_positions,
         };
-        if is_box_outdated {
-            mesh.update_bounding_box(&moved);
-        }
+        mesh.update_bounding_box(&moved);
         mesh.note_moves(&moved);
         Ok(())
     }
 }
 
 impl Mesh {
-    /// Returns whether some moves certainly leave the AABB as it is. They do if no coordinate
-    /// leaves the AABB, or leaves a face that it may have been alone on.
-    fn keeps_bounding_box(&self, from: &[Point3<f64>], to: &[Point3<f64>]) -> bool {
-        self.bounding_box.is_some_and(|BoundingBox { min, max }| {
-            let is_inside = |x: f64, axis: usize| min[axis] < x && x < max[axis];
-            from.iter().zip(to).all(|(old, new)| {
-                (0..3).all(|axis| {
-                    old[axis].to_bits() == new[axis].to_bits()
-                        || (is_inside(old[axis], axis) && is_inside(new[axis], axis))
-                })
-            })
-        })
-    }
-
-    /// Recomputes the AABB after some vertices have moved.
-    fn update_bounding_box(&mut self, moved: &MovedVertices) {
-        let vertices = &self.vertices;
-        let count = vertices.len();
-        let edits = self.edits.get_or_insert_default();
-        let used = edits.adjacency.used_vertices(&self.primitives, count);
-
-        let vertex_box = |index: u32| {
-            let position = vertices.get(index as usize);
-            BoundingBox::around([position]).filter(|_| used.contains(index))
-        };
-        match (moved, &mut edits.vertex_tree) {
-            (MovedVertices::Few { indices, .. }, Some(tree)) => tree.update(indices, vertex_box),
-            (MovedVertices::Few { .. }, tree) => *tree = Some(BoxTree::build(count, vertex_box)),
-            (MovedVertices::All, tree) => *tree = None,
-        }
-        self.bounding_box = match &edits.vertex_tree {
-            Some(tree) => tree.bounds(),
-            None if used.is_all() => vertices.bounding_box(),
-            None => BoundingBox::union_of((0..count).map(|index| vertex_box(index as u32))),
-        };
-    }
-
     /// Marks the data that is derived from the vertices as outdated.
     fn note_moves(&mut self, moved: &MovedVertices) {
         let count = self.vertices.len();

@@ -3,6 +3,7 @@
 
 mod adjacency;
 mod attributes;
+mod bounds;
 mod box_tree;
 mod builder;
 mod cache;

@@ -1,8 +1,8 @@
 //! The fast path of an update, for instances that have moved a little.
 //!
-//! It handles the commonest kind of moving object: a transform that has a single entry, over a rigid
-//! mesh, in the world's BVH. The general path, in `update.rs` and `refit.rs`, gives the same AABBs
-//! but takes over twice as long.
+//! It handles the commonest kind of moving object: a transform that has a single entry, over a
+//! rigid mesh, in the world's BVH. The general path, in `update.rs` and `refit.rs`, gives the same
+//! AABBs but takes about twice as long.
 //!
 //! A move reads its entry, its parent's matrix and a BVH node, and each read would miss the cache.
 //! So the moves are taken in groups, and the work on one group prefetches for the next (Chen and
@@ -46,9 +46,9 @@ impl Tlas {
 
         let mut remaining = Vec::new();
         dispatch!(Level::new(), simd => {
-            let mut rest = &ids[..];
-            while let Some(group) = rest.split_off(..rest.len().min(GROUP_LEN)) && !group.is_empty() {
-                self.refit_group(simd, scene, group, rest, &mut remaining);
+            for (index, group) in ids.chunks(GROUP_LEN).enumerate() {
+                let later = &ids[index * GROUP_LEN + group.len()..];
+                self.refit_group(simd, scene, group, later, &mut remaining);
             }
         });
         remaining
@@ -63,8 +63,9 @@ impl Tlas {
 
     /// Refits a group of entries, and prefetches for as many `later` ones.
     ///
-    /// Each phase has a loop of its own. The atomic operations of the first then do not wait for the
-    /// stores of the last, and the unpredictable branches of the last do not wait for arithmetic.
+    /// Each phase has a loop of its own. The atomic operations of the first then do not wait for
+    /// the stores of the last, and the unpredictable branches of the last do not wait for
+    /// arithmetic.
     #[inline(always)]
     fn refit_group<S: Simd>(
         &mut self,

@@ -25,7 +25,7 @@ pub(crate) struct RefittableBvh<L> {
     nodes: AlignedBuffer<Bvh8Node>,
     leaves: AlignedBuffer<L>,
     decay: Decay,
-    /// This is `None` until [`begin_refit`](Self::begin_refit), so a static BVH pays nothing for it.
+    /// This is `None` until [`begin_refit`](Self::begin_refit), so a static BVH does not store it.
     state: Option<Box<RefitState>>,
 }
 
