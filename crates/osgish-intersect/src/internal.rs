@@ -15,5 +15,6 @@ pub mod tiles {
     };
 }
 
+pub use crate::queries::triangle_cache::{CachedQuery, TriangleCache};
 pub use crate::terrain::grid::GridSurface;
 pub use crate::triangle::distance::ClosestPoints;

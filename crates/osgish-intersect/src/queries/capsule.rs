@@ -1,7 +1,7 @@
 //! The [`Capsule`] shape, and the queries for the triangles that overlap a stationary capsule.
 
 use nalgebra::{Point3, Vector3};
-use osgish_core::{BoundingBox, Flow};
+use osgish_core::{BoundingBox, Flow, Scene};
 
 use super::Touch;
 use super::nearest_triangle::NearestTriangle;
@@ -113,21 +113,11 @@ impl Query<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn ranked_overlap(&self, capsule: Capsule) -> Option<(f64, Touch)> {
-        let Capsule { axis, radius } = capsule;
-        let mut query = DeepestOverlapQuery {
-            capsule,
-            axis_aabb: BoundingBox::around([axis.start, axis.end])?,
-            nearest: NearestTriangle::new(radius * radius),
-        };
+        let mut query = DeepestOverlapQuery::new(capsule)?;
         if capsule.is_valid() {
             self.intersect(&mut query);
         }
-
-        let nearest = query.nearest;
-        let touch = nearest.map_candidate(self.scene(), capsule.center(), |triangle| {
-            capsule.contact(triangle, &capsule.closest_points(triangle)?)
-        })?;
-        Some((nearest.priority, touch))
+        query.deepest_contact(self.scene())
     }
 }
 
@@ -167,10 +157,34 @@ impl Intersector for OverlapQuery {
 
 /// The intersector for [`Query::deepest_overlap`]. It ranks both AABBs and triangles by their
 /// squared distance from the capsule's axis.
-struct DeepestOverlapQuery {
+pub(super) struct DeepestOverlapQuery {
     capsule: Capsule,
     axis_aabb: BoundingBox,
     nearest: NearestTriangle,
+}
+
+impl DeepestOverlapQuery {
+    #[inline]
+    pub(super) fn new(capsule: Capsule) -> Option<Self> {
+        let Capsule { axis, radius } = capsule;
+        Some(Self {
+            capsule,
+            axis_aabb: BoundingBox::around([axis.start, axis.end])?,
+            nearest: NearestTriangle::new(radius * radius),
+        })
+    }
+
+    /// Returns the squared distance from the axis to the nearest triangle, and their contact.
+    #[inline]
+    pub(super) fn deepest_contact(&self, scene: &Scene) -> Option<(f64, Touch)> {
+        let capsule = self.capsule;
+        let touch = self
+            .nearest
+            .map_candidate(scene, capsule.center(), |triangle| {
+                capsule.contact(triangle, &capsule.closest_points(triangle)?)
+            })?;
+        Some((self.nearest.priority, touch))
+    }
 }
 
 impl Intersector for DeepestOverlapQuery {

@@ -13,6 +13,7 @@ mod ray;
 mod select;
 mod sweep;
 mod touch;
+pub(crate) mod triangle_cache;
 mod unloaded;
 
 pub use capsule::Capsule;

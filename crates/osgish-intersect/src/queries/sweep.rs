@@ -6,7 +6,7 @@
 //! never steps past it.
 
 use nalgebra::{Point3, Vector3};
-use osgish_core::{BoundingBox, Flow};
+use osgish_core::{BoundingBox, Flow, Scene};
 
 use super::nearest_triangle::NearestTriangle;
 use super::{Capsule, Touch};
@@ -54,24 +54,14 @@ impl Query<'_> {
         if capsule.is_valid() && motion.sum().is_finite() {
             self.intersect(&mut query);
         }
-
-        // Compute the contact with the first triangle, at the time of impact.
-        let first = &query.first;
-        first.map_candidate(self.scene(), query.center, |triangle| {
-            let t = first.priority;
-            let axis = query.axis_at(t);
-            let corners = &triangle.corners;
-            let estimate = ClosestPoints::triangle_segment(corners, &axis);
-            let closest = robust_closest_points(estimate, corners, &axis, || f64::INFINITY)?;
-            Touch::new(triangle, t, &closest, capsule.radius, -motion)
-        })
+        query.first_contact(self.scene())
     }
 }
 
 /// The intersector for [`Query::sweep`]. An intersector ranks AABBs and triangles by a *priority*,
 /// lowest first. Here the priority is the time `t`, from 0 at the start of the motion to 1 at the
 /// end.
-struct SweepQuery {
+pub(super) struct SweepQuery {
     capsule: Capsule,
     motion: Vector3<f64>,
     /// An upper bound on the capsule's absolute coordinates during the motion.
@@ -85,6 +75,8 @@ struct SweepQuery {
     center_ray: SlabRay,
     /// The triangle with the earliest contact so far.
     first: NearestTriangle,
+    /// The closest points at that contact, if they are known.
+    closest: Option<ClosestPoints>,
 }
 
 impl Intersector for SweepQuery {
@@ -95,13 +87,17 @@ impl Intersector for SweepQuery {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        let time_of_impact = if is_oversized(&candidate.corners, self.center, self.extent) {
-            self.time_of_impact_oversized(&candidate.corners)
+        let corners = &candidate.corners;
+        let impact = if is_oversized(corners, self.center, self.extent) {
+            self.time_of_impact_oversized(corners).map(|t| (t, None))
         } else {
-            self.time_of_impact(&candidate.corners)
+            self.time_of_impact(corners)
+                .map(|(t, closest)| (t, Some(closest)))
         };
-        if let Some(t) = time_of_impact {
-            self.first.update(candidate, t);
+        if let Some((t, closest)) = impact
+            && self.first.update(candidate, t)
+        {
+            self.closest = closest;
         }
         Flow::Continue
     }
@@ -128,7 +124,7 @@ impl Intersector for SweepQuery {
 
 impl SweepQuery {
     #[inline]
-    fn new(capsule: Capsule, motion: Vector3<f64>) -> Self {
+    pub(super) fn new(capsule: Capsule, motion: Vector3<f64>) -> Self {
         let center = capsule.center();
         let half_size = capsule.half_size();
         let magnitude = center.coords.amax() + half_size.max() + motion.amax();
@@ -141,7 +137,23 @@ impl SweepQuery {
             extent: half_size.max() + motion.amax(),
             center_ray: SlabRay::new(center, motion, margin),
             first: NearestTriangle::new(1.0),
+            closest: None,
         }
+    }
+
+    /// Returns the contact with the first triangle, at the time of impact.
+    #[inline]
+    pub(super) fn first_contact(&mut self, scene: &Scene) -> Option<Touch> {
+        let known_closest = self.closest.take();
+        self.first.map_candidate(scene, self.center, |triangle| {
+            let t = self.first.priority;
+            let axis = self.axis_at(t);
+            let corners = &triangle.corners;
+            let estimate =
+                known_closest.unwrap_or_else(|| ClosestPoints::triangle_segment(corners, &axis));
+            let closest = robust_closest_points(estimate, corners, &axis, || f64::INFINITY)?;
+            Touch::new(triangle, t, &closest, self.capsule.radius, -self.motion)
+        })
     }
 
     /// Returns the capsule's axis at time `t`.
@@ -157,13 +169,15 @@ impl SweepQuery {
     fn time_of_impact_oversized(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
         clip_to_cube(corners, self.center, 2.0 * self.extent)
             .filter_map(|clipped_triangle| self.time_of_impact(&clipped_triangle))
+            .map(|(t, _)| t)
             .reduce(f64::min)
     }
 
-    /// Returns the time at which a triangle stops the capsule. Returns `None` if the triangle does
-    /// not stop the capsule, or does so after the earliest contact so far.
+    /// Returns the time at which a triangle stops the capsule, and the closest points at that time.
+    /// Returns `None` if the triangle does not stop the capsule, or does so after the earliest
+    /// contact so far.
     #[inline(always)]
-    fn time_of_impact(&self, corners: &[Point3<f64>; 3]) -> Option<f64> {
+    fn time_of_impact(&self, corners: &[Point3<f64>; 3]) -> Option<(f64, ClosestPoints)> {
         let radius = self.capsule.radius;
         let tolerance = RELATIVE_CONTACT_TOLERANCE * (self.magnitude + max_abs_coordinate(corners));
         let mut t = self.time_to_reach_plane(corners, tolerance)?;
@@ -182,7 +196,7 @@ impl SweepQuery {
                 break;
             }
             if distance <= radius + tolerance || step == MAX_ADVANCEMENT_STEPS {
-                return Some(t);
+                return Some((t, closest));
             }
 
             // Take a Newton step that aims for a gap of half the tolerance.

@@ -178,6 +178,11 @@ impl<'a> QueryContext<'a> {
         paths
     }
 
+    /// Returns whether any part of the scene is searched by walking the graph.
+    pub(crate) fn has_unflattened_subgraphs(&self) -> bool {
+        !self.tlas.unflattened.is_empty()
+    }
+
     /// Returns a world-space AABB that contains every instance except the outliers.
     pub(crate) fn max_bounds(&self) -> BoundingBox {
         self.tlas.world_bvh().extent().max_bounds()

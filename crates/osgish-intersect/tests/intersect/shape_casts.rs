@@ -1,5 +1,7 @@
 //! Tests of ray casts, ground queries, closest points, capsule overlaps and capsule sweeps.
 
+mod cached;
+
 use fastrand::Rng;
 use osgish_core::*;
 use osgish_intersect::*;

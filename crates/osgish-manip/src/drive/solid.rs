@@ -57,7 +57,9 @@ impl SolidMotion {
         // Apply the inputs that act instantly: the stop button, and a speed set by the pointer.
         controls.speed = speed_after(controls, 0.0);
 
-        self.walker.time_step(dt, world, |walker, seconds_left| {
+        let velocity = self.walker.forward() * controls.speed;
+        let walker = &mut self.walker;
+        walker.time_step(dt, velocity, world, |walker, seconds_left, world| {
             // Base the substep's duration on the highest speed that the walker could reach during
             // the substep.
             let longest_substep = walker.substep_seconds(0.0, seconds_left);

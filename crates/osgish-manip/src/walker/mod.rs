@@ -55,6 +55,7 @@
 //! | `support.rs` | the downward sweep, and which contacts hold the walker up |
 //! | `slide.rs` | clipping a motion against the surfaces that it hits |
 //! | `separation.rs` | the shortest move out of several overlaps at once |
+//! | `surroundings.rs` | the cache of the triangles near the walker |
 //! | `probes.rs` | the sweeps and ray casts that are kept in the [`StepRecord`] |
 
 mod body;
@@ -76,12 +77,14 @@ mod spawn;
 mod step_up;
 mod substep;
 mod support;
+mod surroundings;
 mod time_step;
 mod tolerances;
 
 use nalgebra::{Isometry3, Point3, Unit, UnitQuaternion, Vector3};
 use osgish_core::BoundingBox;
 use osgish_core::internal::Checkpoint;
+use osgish_intersect::internal::TriangleCache;
 
 pub use body::Body;
 use crush::Room;
@@ -152,6 +155,8 @@ pub struct Walker {
     /// The horizontal speed achieved in the latest time step.
     speed: f64,
     record: StepRecord,
+    /// The storage for the nearby triangles. A time step takes it, and puts it back at its end.
+    triangle_cache: Option<TriangleCache>,
 }
 
 impl Walker {
@@ -175,6 +180,7 @@ impl Walker {
             respawn_point: None,
             speed: 0.0,
             record: StepRecord::for_walker(),
+            triangle_cache: Some(TriangleCache::default()),
         }
     }
 

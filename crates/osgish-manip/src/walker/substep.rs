@@ -11,7 +11,7 @@ use crate::world::{SolidWorld, SurfacePoint};
 
 // Substeps are limited in distance (measured in body radii) and in duration, so that the path
 // hardly depends on the frame rate.
-const MAX_SUBSTEP_RADII: f64 = 0.5;
+pub(super) const MAX_SUBSTEP_RADII: f64 = 0.5;
 const MAX_SUBSTEP_SECONDS: f64 = 1.0 / 30.0;
 /// The last substep may exceed the limits by this factor, so that rounding error does not add an
 /// extra substep.

@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 
 use super::substep::{MoveRequest, MoveResult};
+use super::surroundings::Surroundings;
 use super::{Walker, horizontal};
 use crate::record::{Contact, Outcome};
 use crate::world::SolidWorld;
@@ -56,7 +57,7 @@ impl Walker {
         };
         let velocity = velocity.cap_magnitude(self.body.max_speed());
 
-        self.time_step(seconds, world, |walker, seconds_left| {
+        self.time_step(seconds, velocity, world, |walker, seconds_left, world| {
             let request = MoveRequest {
                 // Make the velocity horizontal again, because on a globe the up direction changes
                 // from one substep to the next.
@@ -70,11 +71,15 @@ impl Walker {
 
     /// Runs one time step. The walker first reacts to whatever has moved in the world, and then
     /// calls `run_substep` with the remaining seconds until no time is left.
+    ///
+    /// `expected_velocity` only chooses the triangles to cache. `run_substep` is given a world with
+    /// that cache.
     pub(crate) fn time_step(
         &mut self,
         seconds: f64,
+        expected_velocity: Vector3<f64>,
         world: &dyn SolidWorld,
-        mut run_substep: impl FnMut(&mut Self, f64) -> MoveResult,
+        mut run_substep: impl FnMut(&mut Self, f64, &dyn SolidWorld) -> MoveResult,
     ) {
         self.record.clear();
         // `seconds` is often zero, because the drive manipulator runs a time step for every pointer
@@ -87,7 +92,10 @@ impl Walker {
 
         self.follow_world(world);
         self.follow_rising_ground(world);
-        let is_crushed = self.find_room(world);
+
+        let mut cache = self.triangle_cache.take();
+        let mut surroundings = Surroundings::new(world, cache.as_mut());
+        let is_crushed = self.find_room(surroundings.around(self, expected_velocity, seconds));
 
         let mut seconds_left = seconds;
         let mut distance = 0.0;
@@ -95,7 +103,8 @@ impl Walker {
         let mut was_falling = false;
         for _ in 0..MAX_SUBSTEPS {
             was_falling |= self.fall_speed > 0.0;
-            let result = run_substep(self, seconds_left);
+            let world = surroundings.around(self, expected_velocity, seconds_left);
+            let result = run_substep(self, seconds_left, world);
             obstacle = result.obstacle.or(obstacle);
             distance += result.distance;
             seconds_left -= result.seconds;
@@ -104,6 +113,7 @@ impl Walker {
             }
         }
 
+        self.triangle_cache = cache;
         self.speed = distance / seconds;
         let contact = match self.support {
             None => Contact::Air,

@@ -1,8 +1,9 @@
 //! Two traits for the collision queries that the manipulators and the [`Walker`](crate::Walker)
 //! need.
 //!
-//! `scene.rs` implements the traits for a scene. The other files find out what has changed in a
-//! scene since the walker's last time step:
+//! `scene.rs` implements the traits for a scene, and `cached.rs` for a scene with a cache of the
+//! triangles near the walker. The other files find out what has changed in a scene since the
+//! walker's last time step:
 //!
 //! | file | contents |
 //! | --- | --- |
@@ -16,6 +17,7 @@
 //! | `crusher.rs` | the object that has crushed the walker |
 
 mod broad_phase;
+mod cached;
 mod crusher;
 mod deformation;
 mod foothold;
@@ -128,6 +130,14 @@ pub trait SolidWorld: CollisionWorld {
     /// objects push it at any speed. The default is `None`. An object then pushes the walker only
     /// by overlapping it, and so must move by less than the capsule's radius in a time step.
     fn scene_query(&self) -> Option<Query<'_>> {
+        None
+    }
+
+    /// Returns a query that can replace this world, because it gives the same answer to every call.
+    ///
+    /// A wrapper that forwards [`scene_query`](Self::scene_query) may still change some answers.
+    #[doc(hidden)]
+    fn as_query(&self) -> Option<Query<'_>> {
         None
     }
 

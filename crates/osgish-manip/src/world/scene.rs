@@ -69,12 +69,7 @@ fn union_of_drawable_boxes(scene: &Scene) -> Option<BoundingBox> {
 
 impl SolidWorld for Query<'_> {
     fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Collision> {
-        Query::sweep(self, capsule, motion).map(|touch| Collision {
-            ratio: touch.hit().ratio(),
-            surface: contact_point(&touch),
-            platform: Platform::from_path(touch.hit().path_key(), self.scene()),
-            foothold: Foothold::new(touch.hit(), self.scene()),
-        })
+        Query::sweep(self, capsule, motion).map(|touch| collision(&touch, self.scene()))
     }
 
     fn deepest_overlap(&self, capsule: Capsule) -> Option<SurfacePoint> {
@@ -107,12 +102,25 @@ impl SolidWorld for Query<'_> {
         Some(self.clone())
     }
 
+    fn as_query(&self) -> Option<Query<'_>> {
+        self.scene_query()
+    }
+
     fn current_platform(&self, platform: &Platform) -> Option<Platform> {
         platform.current(self.scene())
     }
 }
 
-fn contact_point(touch: &Touch) -> SurfacePoint {
+pub(super) fn collision(touch: &Touch, scene: &Scene) -> Collision {
+    Collision {
+        ratio: touch.hit().ratio(),
+        surface: contact_point(touch),
+        platform: Platform::from_path(touch.hit().path_key(), scene),
+        foothold: Foothold::new(touch.hit(), scene),
+    }
+}
+
+pub(super) fn contact_point(touch: &Touch) -> SurfacePoint {
     SurfacePoint::new(touch.hit().world_point(), touch.normal())
 }
 
@@ -166,6 +174,10 @@ impl SolidWorld for Scene {
 
     fn scene_query(&self) -> Option<Query<'_>> {
         Some(Query::new(self))
+    }
+
+    fn as_query(&self) -> Option<Query<'_>> {
+        self.scene_query()
     }
 
     fn current_platform(&self, platform: &Platform) -> Option<Platform> {

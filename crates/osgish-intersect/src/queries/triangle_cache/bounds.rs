@@ -1,0 +1,282 @@
+//! Conservative tests that cull eight triangles at a time against a moving capsule.
+//!
+//! A capsule that stands on a mesh overlaps the AABBs of many triangles that it does not touch, and
+//! is too close to their planes for a plane test. A separating axis test rejects them. Each
+//! triangle has a *face plane*, and three *edge planes* that stand on its edges at right angles to
+//! the face. The axis for an edge mixes the normals of those two planes, so that it points from the
+//! edge's line to the capsule.
+
+use fearless_simd::{f64x8, prelude::*};
+use nalgebra::{Point3, Vector3};
+use osgish_core::BoundingBox;
+
+use crate::segment::world_margin;
+use crate::simd::{fast_max, fast_min};
+
+/// The number of triangles that are tested at once.
+pub(super) const LANES: usize = 8;
+
+/// The least width of a triangle that has planes, as a fraction of its longest edge. The planes of
+/// a thinner triangle would be too inaccurate, so only its AABB culls it.
+const MIN_RELATIVE_WIDTH: f64 = 1e-6;
+
+/// The margin for the rounding error of a triangle's planes, as a fraction of the coordinates. It
+/// is over 40 times `f64::EPSILON / MIN_RELATIVE_WIDTH`.
+const RELATIVE_MARGIN: f64 = 1e-8;
+
+/// One number for each triangle.
+type Scalars = [f64; LANES];
+
+/// One vector for each triangle.
+type Vectors<S> = [f64x8<S>; 3];
+
+/// The volume that a capsule sweeps out, relative to the centre of the triangles' region.
+pub(super) struct SweptCapsule {
+    /// The start of the capsule's axis, before the motion.
+    pub(super) start: Vector3<f64>,
+    /// The vector from the start of the axis to its end.
+    pub(super) axis: Vector3<f64>,
+    pub(super) motion: Vector3<f64>,
+    pub(super) radius: f64,
+}
+
+impl SweptCapsule {
+    /// Returns the lowest and the highest corner of the volume's AABB.
+    #[inline(always)]
+    pub(super) fn aabb(&self) -> [Vector3<f64>; 2] {
+        let mut min = self.start;
+        let mut max = self.start;
+        for i in 0..3 {
+            min[i] += fast_min(self.axis[i], 0.0) + fast_min(self.motion[i], 0.0) - self.radius;
+            max[i] += fast_max(self.axis[i], 0.0) + fast_max(self.motion[i], 0.0) + self.radius;
+        }
+        [min, max]
+    }
+}
+
+/// The AABBs and the planes of eight triangles, relative to the centre of their region.
+#[derive(Debug, Default)]
+#[repr(align(64))]
+pub(super) struct TriangleBounds {
+    /// The AABBs, padded by `margin`.
+    min: [Scalars; 3],
+    max: [Scalars; 3],
+    face: Planes,
+    /// The edge planes, whose normals point away from the triangle.
+    edges: [Planes; 3],
+    /// A distance that covers the rounding error here, and the tolerance of the exact tests.
+    margin: Scalars,
+}
+
+/// One plane for each triangle. A plane that is NaN culls nothing.
+#[derive(Debug, Default)]
+struct Planes {
+    unit_normal: [Scalars; 3],
+    /// The signed distance of the origin from the plane.
+    offset: Scalars,
+}
+
+/// The signed distance from a plane, as a linear function over a [`SweptCapsule`]'s axis and time.
+struct Distances<S: Simd> {
+    at_start: f64x8<S>,
+    along_axis: f64x8<S>,
+    along_motion: f64x8<S>,
+}
+
+impl TriangleBounds {
+    #[inline(always)]
+    pub(super) fn new<S: Simd>(
+        simd: S,
+        triangles: [&[Point3<f64>; 3]; LANES],
+        region: &BoundingBox,
+    ) -> Self {
+        let zero = f64x8::splat(simd, 0.0);
+        let origin = region.center();
+        let mut corners = [[zero; 3]; 3];
+        let mut magnitude = zero;
+        for (corner, vector) in corners.iter_mut().enumerate() {
+            for axis in 0..3 {
+                let values: Scalars = std::array::from_fn(|lane| triangles[lane][corner][axis]);
+                vector[axis] = load(simd, &values) - origin[axis];
+                magnitude = magnitude.max(vector[axis].abs());
+            }
+        }
+        let margin = (magnitude + region.half_size().max()) * RELATIVE_MARGIN
+            + world_margin(origin.coords.amax(), 0.0);
+
+        // Find the AABBs.
+        let mut bounds = Self {
+            margin: *margin,
+            ..Self::default()
+        };
+        let [a, b, c] = corners;
+        for axis in 0..3 {
+            bounds.min[axis] = *(a[axis].min(b[axis]).min(c[axis]) - margin);
+            bounds.max[axis] = *(a[axis].max(b[axis]).max(c[axis]) + margin);
+        }
+
+        // Find the face planes.
+        let edges = [difference(b, a), difference(c, b), difference(a, c)];
+        let mut longest_squared = zero;
+        for edge in edges {
+            longest_squared = longest_squared.max(dot(edge, edge));
+        }
+        let normal = cross(edges[0], edges[1]);
+        let least_normal = longest_squared * MIN_RELATIVE_WIDTH;
+        let normal_squared = dot(normal, normal);
+        let is_wide = normal_squared.simd_gt(least_normal * least_normal + f64::MIN_POSITIVE);
+        let is_usable = is_wide & normal_squared.simd_le(f64::MAX);
+        let nan = f64x8::splat(simd, f64::NAN);
+        let unit_normal = normalize(normal, is_usable.select(normal_squared, nan));
+        bounds.face = Planes::new(unit_normal, a);
+
+        // Find the edge planes.
+        for index in 0..3 {
+            let edge = edges[index];
+            let outward = normalize(cross(edge, unit_normal), dot(edge, edge));
+            bounds.edges[index] = Planes::new(outward, corners[index]);
+        }
+        bounds
+    }
+
+    /// Returns a mask of the triangles whose AABBs miss the given AABB.
+    #[inline(always)]
+    pub(super) fn outside_aabb<S: Simd>(&self, simd: S, [min, max]: &[Vector3<f64>; 2]) -> u8 {
+        let mut outside = 0;
+        for axis in 0..3 {
+            let is_above = load(simd, &self.min[axis]).simd_gt(max[axis]);
+            let is_below = load(simd, &self.max[axis]).simd_lt(min[axis]);
+            outside |= (is_above | is_below).to_bitmask();
+        }
+        outside as u8
+    }
+
+    /// Returns a mask of the triangles that an axis separates from the capsule's volume. Also
+    /// estimates each triangle's squared distance from the start of the capsule's axis.
+    #[inline(always)]
+    pub(super) fn separated<S: Simd>(&self, simd: S, capsule: &SweptCapsule) -> (u8, Scalars) {
+        let zero = f64x8::splat(simd, 0.0);
+        let radius = load(simd, &self.margin) + capsule.radius;
+        let radius_squared = radius * radius;
+
+        // Turn the face plane toward the capsule.
+        let face = self.face.distances(simd, capsule);
+        let side = f64x8::splat(simd, 1.0).copysign(face.at_start);
+        let face = face.scaled(side);
+        let [start_height, end_height] = face.least_at_ends();
+
+        let mut separated = 0;
+        let mut farthest_outside = zero;
+        for planes in &self.edges {
+            let edge = planes.distances(simd, capsule);
+            farthest_outside = farthest_outside.max(edge.at_start);
+
+            // Aim the separating axis at the nearer end of the capsule's axis.
+            let [start_outside, end_outside] = edge.least_at_ends();
+            let start_squared = start_height * start_height + start_outside * start_outside;
+            let end_squared = end_height * end_height + end_outside * end_outside;
+            let is_start_nearer = start_squared.simd_le(end_squared);
+            let face_weight = is_start_nearer.select(start_height, end_height);
+            let edge_weight = is_start_nearer.select(start_outside, end_outside);
+            let length_squared = is_start_nearer.select(start_squared, end_squared);
+
+            // Neither weight is negative, so the whole triangle projects to 0 or less.
+            let gap = face
+                .scaled(face_weight)
+                .least_sum(&edge.scaled(edge_weight));
+            let least_gap_squared = radius_squared * length_squared + f64::MIN_POSITIVE;
+            separated |= (gap * gap.abs()).simd_gt(least_gap_squared).to_bitmask();
+        }
+        let distance_squared = face.at_start * face.at_start + farthest_outside * farthest_outside;
+        (separated as u8, *distance_squared)
+    }
+}
+
+impl Planes {
+    #[inline(always)]
+    fn new<S: Simd>(unit_normal: Vectors<S>, point: Vectors<S>) -> Self {
+        Self {
+            unit_normal: [*unit_normal[0], *unit_normal[1], *unit_normal[2]],
+            offset: *(-dot(unit_normal, point)),
+        }
+    }
+
+    #[inline(always)]
+    fn distances<S: Simd>(&self, simd: S, capsule: &SweptCapsule) -> Distances<S> {
+        let [x, y, z] = &self.unit_normal;
+        let normal = [load(simd, x), load(simd, y), load(simd, z)];
+        Distances {
+            at_start: dot(normal, splat(simd, capsule.start)) + load(simd, &self.offset),
+            along_axis: dot(normal, splat(simd, capsule.axis)),
+            along_motion: dot(normal, splat(simd, capsule.motion)),
+        }
+    }
+}
+
+impl<S: Simd> Distances<S> {
+    #[inline(always)]
+    fn scaled(&self, factor: f64x8<S>) -> Self {
+        Self {
+            at_start: self.at_start * factor,
+            along_axis: self.along_axis * factor,
+            along_motion: self.along_motion * factor,
+        }
+    }
+
+    /// Returns the least distance of each end of the axis during the motion, or 0 if that is
+    /// negative.
+    #[inline(always)]
+    fn least_at_ends(&self) -> [f64x8<S>; 2] {
+        let start = self.at_start + self.along_motion.min(0.0);
+        [start.max(0.0), (start + self.along_axis).max(0.0)]
+    }
+
+    /// Returns the least value of the sum of two functions, over the whole axis and motion.
+    #[inline(always)]
+    fn least_sum(&self, other: &Self) -> f64x8<S> {
+        (self.at_start + other.at_start)
+            + (self.along_axis + other.along_axis).min(0.0)
+            + (self.along_motion + other.along_motion).min(0.0)
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &Scalars) -> f64x8<S> {
+    f64x8::from_slice(simd, values)
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, vector: Vector3<f64>) -> Vectors<S> {
+    [
+        f64x8::splat(simd, vector.x),
+        f64x8::splat(simd, vector.y),
+        f64x8::splat(simd, vector.z),
+    ]
+}
+
+#[inline(always)]
+fn difference<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> Vectors<S> {
+    [u[0] - v[0], u[1] - v[1], u[2] - v[2]]
+}
+
+/// The rounding of `mul_add` depends on the instruction set. The margin covers either rounding, so
+/// the results of a query do not.
+#[inline(always)]
+fn dot<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> f64x8<S> {
+    u[0].mul_add(v[0], u[1].mul_add(v[1], u[2] * v[2]))
+}
+
+#[inline(always)]
+fn cross<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> Vectors<S> {
+    [
+        u[1] * v[2] - u[2] * v[1],
+        u[2] * v[0] - u[0] * v[2],
+        u[0] * v[1] - u[1] * v[0],
+    ]
+}
+
+#[inline(always)]
+fn normalize<S: Simd>([x, y, z]: Vectors<S>, length_squared: f64x8<S>) -> Vectors<S> {
+    let scale = f64x8::splat(x.simd, 1.0) / length_squared.sqrt();
+    [x * scale, y * scale, z * scale]
+}
