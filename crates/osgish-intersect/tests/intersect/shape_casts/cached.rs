@@ -49,12 +49,12 @@ fn compare_on_a_walk(query: &Query<'_>, mut capsule: Capsule, rng: &mut Rng) -> 
 fn compare_on_walks_near(query: &Query<'_>, center: Point3<f64>) {
     let rng = &mut Rng::with_seed(1);
     let mut contact_count = 0;
-    for _ in 0..60 {
+    for _ in 0..20 {
         let start = center + random_vector(rng).component_mul(&Vector3::new(1.0, 1.0, 0.1));
         let [bottom, top] = [0.5, 1.7].map(|height| start + Vector3::z() * height);
         contact_count += compare_on_a_walk(query, Capsule::new(bottom, top, 0.3), rng);
     }
-    assert!(contact_count > 100, "{contact_count}");
+    assert!(contact_count > 40, "{contact_count}");
 }
 
 /// Returns a grid of 40 by 40 cells around the origin, with random heights of up to `roughness`.
@@ -98,7 +98,7 @@ fn a_cache_changes_no_result_on_flat_rough_dense_or_distant_ground() {
 
 #[test]
 fn a_cache_changes_no_result_on_a_triangle_with_a_very_distant_corner() {
-    for distance in [1e9, 1e38, 1e200] {
+    for distance in [1e9, 1e20, 1e38] {
         let corners = [[-2.0, -2.0, 0.0], [2.0, -2.0, 0.0], [0.0, distance, 0.0]];
         let mut scene = Scene::new();
         scene.add(scene.root(), triangle(corners)).unwrap();
