@@ -43,6 +43,9 @@ pub(crate) fn sum_xyz<S: Simd>([a, b, c, d]: [f64x4<S>; 4]) -> f64x4<S> {
 /// Use it in a loop that usually runs only once. For example, TLAS traversal calls BLAS traversal
 /// in a loop, but most rays reach only one instance. If the kernel were inlined there, the compiler
 /// would hoist its constants out of the loop and spill them to the stack, for no gain.
+///
+/// Use it also for a large kernel that a recursive function calls. In an unoptimised build, each
+/// inlined kernel adds up to hundreds of kilobytes to its caller's stack frame.
 #[inline(never)]
 pub(crate) fn call_outlined<S: Simd, R>(simd: S, kernel: impl FnOnce() -> R) -> R {
     simd.vectorize(kernel)

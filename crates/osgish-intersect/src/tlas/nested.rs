@@ -23,6 +23,7 @@ use crate::hit::collector::HitCollector;
 use crate::intersector::{Candidate, Intersector};
 use crate::lanes::transform_packet;
 use crate::segment::{LineSegment, axis_margins, world_margin};
+use crate::simd::call_outlined;
 
 /// The largest condition number of a world matrix for which segments are transformed to local
 /// space. The inverse magnifies rounding errors by this factor.
@@ -118,7 +119,11 @@ impl<'a> PlacedAssembly<'a> {
     ) -> Option<u64> {
         let to_local = self.placement.to_local.as_ref()?;
         let mut local = Default::default();
-        transform_packet(simd, to_local, &packet.endpoints, active, &mut local);
+        call_outlined(
+            simd,
+            #[inline(always)]
+            || transform_packet(simd, to_local, &packet.endpoints, active, &mut local),
+        );
         let bvh = (self.bvh().root, &self.assembly.bvh.extent().space);
         let rays = (&local, self.placement.margin(packet.magnitude));
         Some(traversal.start(simd, bvh, rays, active, |_, _| {}))
@@ -171,14 +176,14 @@ impl<'a> QueryContext<'a> {
         collector: &mut HitCollector<'a>,
     ) {
         match assembly.prepare_ray(simd, segment) {
-            Some(Some(ray)) => assembly.bvh().traverse_for(
+            Some(Some(ray)) => assembly.bvh().traverse(
                 simd,
                 &ray,
-                collector,
+                collector.t_max,
                 #[inline(always)]
-                |&id, collector| {
+                |&id| {
                     self.intersect_entry(simd, &self.tlas[id], segment, collector);
-                    true
+                    Some(collector.t_max)
                 },
             ),
             Some(None) => {}

@@ -125,11 +125,21 @@ impl<'a> QueryContext<'a> {
                 return;
             }
         }
-        let single_rays = call_outlined(
-            simd,
-            #[inline(always)]
-            || self.intersect_active_entry(simd, entry, packet, active, blas),
-        );
+        let single_rays = if let Some(instance) = self.tlas.instance(self.scene, entry) {
+            call_outlined(
+                simd,
+                #[inline(always)]
+                || instance.intersect_packet(simd, &entry.path_key, packet, active, blas),
+            )
+        } else if let Some(assembly) = self.owned_assembly(entry) {
+            call_outlined(
+                simd,
+                #[inline(always)]
+                || self.intersect_assembly_packet(simd, assembly, packet, active, blas),
+            )
+        } else {
+            active
+        };
         if single_rays != 0 {
             self.intersect_entry_singly(entry, packet, single_rays);
         }
@@ -142,30 +152,6 @@ impl<'a> QueryContext<'a> {
             .filter(|&ray| self.is_active_for_segment(entry, segments[ray]))
             .map(|ray| 1 << ray)
             .sum()
-    }
-
-    /// Intersects the `active` rays with an entry that the query includes for them. Returns the
-    /// rays that remain to be traced singly.
-    #[inline(always)]
-    fn intersect_active_entry<S: Simd>(
-        &self,
-        simd: S,
-        entry: &'a TlasEntry,
-        packet: &mut Packet<'a>,
-        active: u64,
-        blas: &mut BlasPacket<'a>,
-    ) -> u64 {
-        if let Some(instance) = self.tlas.instance(self.scene, entry) {
-            instance.intersect_packet(simd, &entry.path_key, packet, active, blas)
-        } else if let Some(assembly) = self.owned_assembly(entry) {
-            call_outlined(
-                simd,
-                #[inline(always)]
-                || self.intersect_assembly_packet(simd, assembly, packet, active, blas),
-            )
-        } else {
-            active
-        }
     }
 
     #[inline(never)]

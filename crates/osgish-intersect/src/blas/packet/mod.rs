@@ -17,7 +17,7 @@ use super::traverse::MARGIN_ERROR_FACTOR;
 use super::{Instance, TriangleLeaf};
 use crate::bvh::{ChildHits, PacketTraversal};
 use crate::lanes::{PACKET_SIZE, PacketPoints};
-use crate::simd::set_bits;
+use crate::simd::{call_outlined, set_bits};
 
 /// The capacity of the queue of candidates. The queue is emptied when it is half full, because the
 /// next leaf may add an item for every ray.
@@ -136,7 +136,11 @@ impl<'a> BlasPacket<'a> {
             if self.batch.is_empty() {
                 return;
             }
-            self.batch.intersect(simd, instance, path, packet);
+            call_outlined(
+                simd,
+                #[inline(always)]
+                || self.batch.intersect(simd, instance, path, packet),
+            );
         }
     }
 }

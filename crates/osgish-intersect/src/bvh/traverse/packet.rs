@@ -14,7 +14,7 @@ use crate::bvh::packet::{PaddedRays, RayPacket};
 use crate::bvh::ray::{LANE_MASK, to_sort_keys};
 use crate::bvh::{Bvh, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::lanes::{GROUP_COUNT, GROUP_SIZE, Lanes, PacketPoints};
-use crate::simd::set_bits;
+use crate::simd::{call_outlined, set_bits};
 
 /// The cost of testing a packet against a node, relative to the cost of testing one ray.
 const PACKET_NODE_TEST_COST: i64 = 8;
@@ -73,9 +73,14 @@ impl PacketTraversal {
         active: u64,
         on_group: impl FnMut(usize, &PaddedRays<S>),
     ) -> u64 {
-        let rays = self
-            .rays
-            .set(simd, space, endpoints, margin, active, on_group);
+        let rays = call_outlined(
+            simd,
+            #[inline(always)]
+            || {
+                self.rays
+                    .set(simd, space, endpoints, margin, active, on_group)
+            },
+        );
         self.stack_len = 0;
         self.free_entries()[0] = StackEntry {
             child: root,
@@ -96,14 +101,18 @@ impl PacketTraversal {
         bvh: &Bvh<'a, L>,
         state: &mut PacketState,
     ) -> Option<(&'a L, u64)> {
-        loop {
-            let (child, rays) = self.pop(simd, state)?;
-            if !child.is_node() {
-                return Some((&bvh.leaves[child.index()], rays));
-            }
-            let (hits, t_enter) = self.intersect_node(simd, bvh, child, rays, state);
-            self.push(&hits, hits.lanes, t_enter);
-        }
+        call_outlined(
+            simd,
+            #[inline(always)]
+            || loop {
+                let (child, rays) = self.pop(simd, state)?;
+                if !child.is_node() {
+                    return Some((&bvh.leaves[child.index()], rays));
+                }
+                let (hits, t_enter) = self.intersect_node(simd, bvh, child, rays, state);
+                self.push(&hits, hits.lanes, t_enter);
+            },
+        )
     }
 
     /// Returns the leaves of the next node that has any, without sorting them or stacking them.
