@@ -248,8 +248,12 @@ fn decode_in_batches(
     let mut batch = Vec::new();
     for top in (0..rows).step_by(rows_per_batch) {
         let row_count = rows_per_batch.min(rows - top);
-        let bytes =
-            tiff.read_band_window_bytes_from_ifd(image, band, top, 0, row_count, columns)?;
+        // Picking out one band copies a sample at a time, which a lone band does not need.
+        let bytes = if image.samples_per_pixel() == 1 && band == 0 {
+            tiff.read_window_bytes_from_ifd(image, top, 0, row_count, columns)?
+        } else {
+            tiff.read_band_window_bytes_from_ifd(image, band, top, 0, row_count, columns)?
+        };
         batch.clear();
         sample_type.append_as_f64(&bytes, &mut batch)?;
         if batch.len() != row_count * columns {

@@ -65,6 +65,16 @@ impl Horizon {
         &self.pieces[self.piece_at(direction)].line
     }
 
+    /// Returns the highest line in a direction, for directions that come in ascending order.
+    /// `cursor` starts at 0, and keeps the place between the calls.
+    #[inline]
+    pub(super) fn next_line(&self, cursor: &mut usize, direction: f64) -> &Line {
+        while *cursor + 1 < self.pieces.len() && self.pieces[*cursor].end <= direction {
+            *cursor += 1;
+        }
+        &self.pieces[*cursor].line
+    }
+
     /// Returns a slope below which a target is certainly hidden, whatever its direction.
     pub(super) fn floor(&self) -> f64 {
         let mut start = self.start;

@@ -4,8 +4,8 @@
 //!
 //! The plain version, in `job.rs`, casts a sight line to each cell. The sweep gives the same
 //! answers, because it decides a cell only if the cell is above or below the horizon by more than
-//! any error. The few *undecided* cells still get a sight line. On real terrain the sweep is about
-//! a hundred times as fast.
+//! any error. The few *undecided* cells still get a sight line. On a grid of millions of cells,
+//! the sweep makes the whole command about 50 times as fast.
 //!
 //! The sweep works in *grid space*, where x is the column and y is the row. It divides the plane
 //! into four *sectors* around the eye, one for each way along each axis. A point's *depth* is its
@@ -113,16 +113,18 @@ fn hidden_cells(view: &GridView<'_>, wedges: &[Wedge]) -> (Vec<Option<CellState>
             }
         }
 
-        // Eight separate ranges do not wait for each other.
-        let mut ranges = [NO_RANGE; 8];
+        // The lanes are independent, so the compiler vectorises the loop.
+        let [mut min, mut max] = NO_RANGE.map(|bound| [bound; 8]);
         let (groups, rest) = values.as_chunks::<8>();
         for group in groups {
-            for (range, &value) in ranges.iter_mut().zip(group) {
-                *range = union(*range, [value; 2]);
+            for (lane, &value) in group.iter().enumerate() {
+                min[lane] = fast_min(value, min[lane]);
+                max[lane] = fast_max(value, max[lane]);
             }
         }
+        let ranges = min.into_iter().zip(max).map(|(min, max)| [min, max]);
         let rest = rest.iter().map(|&value| [value; 2]);
-        rest.chain(ranges).fold(NO_RANGE, union)
+        ranges.chain(rest).fold(NO_RANGE, union)
     };
     let rows = states.par_chunks_mut(columns).enumerate();
     let range = rows.map(mark_row).reduce(|| NO_RANGE, union);

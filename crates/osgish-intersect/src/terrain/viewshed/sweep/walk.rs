@@ -8,10 +8,10 @@
 use nalgebra::Vector3;
 
 use super::horizon::{Horizon, Line};
-use super::patch::{Patch, Planes, RINGS_PER_PATCH};
-use super::view::{GridView, Margins, NEAR_DEPTH};
+use super::patch::{Patch, RINGS_PER_PATCH, Strip};
+use super::view::{GridView, Margins};
 use super::wedge::{OFFSET_MARGIN, Wedge};
-use crate::simd::{fast_max, fast_min, set_bits};
+use crate::simd::{fast_max, fast_min};
 
 /// An edge that is nearer than this depth is clipped to the wedge before it is projected.
 const MAX_CLIPPED_DEPTH: f64 = 2.0;
@@ -83,8 +83,12 @@ impl Walk<'_> {
 
         let shift = self.margins.lift - view.eye.z;
         let curvature = self.curvature;
+        let [along, across, both] = [[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(|[depth, offset]| {
+            curvature * view.squared_length(wedge.sector.vector(depth, offset))
+        });
+        let mixed = both - along - across;
         let adjust = |z, depth, offset| {
-            z + shift - curvature * view.squared_length(wedge.sector.vector(depth, offset))
+            z + (shift - along * depth * depth) - (mixed * depth + across * offset) * offset
         };
         self.patch
             .load(view, wedge, [[first - 2, last], [low - 1, high]], adjust);
@@ -105,7 +109,7 @@ impl Walk<'_> {
 
     /// Decides the targets on a ring, and adds the ground just before them to the horizon.
     fn visit_ring(&mut self, ring: isize) {
-        let lanes @ [low, high] = self.wedge.lanes([ring - 1, ring]);
+        let lanes = self.wedge.lanes([ring - 1, ring]);
         let target_height = self.view.job.lookout.target_height();
         let [before, targets] = [(ring - 1, 0.0), (ring, target_height)].map(|(ring, raise)| {
             let depth = self.wedge.depth(ring);
@@ -113,27 +117,29 @@ impl Walk<'_> {
             self.patch.not_below(ring, lanes, limit)
         });
         let vertices = before | targets;
-        let squares = (vertices | vertices >> 1) & ((1 << (high - low)) - 1);
-        let lanes_of = |bits: u64| set_bits(bits).map(move |bit| low + bit as isize);
+        let [first, last] = lanes.map(|lane| 1 << self.patch.bit(lane));
+        let squares = (vertices | vertices >> 1) & (last - first);
+        if squares == 0 {
+            return;
+        }
 
-        for lane in lanes_of(squares) {
-            if self.patch.planes(self.wedge, ring - 1, lane).inner.is_nan() {
-                self.add_rim(ring, lane);
-            }
+        let strip = self
+            .patch
+            .strip(ring - 1, self.wedge.depth(ring - 1), squares | squares >> 1);
+        for lane in self.patch.lanes_in(squares & !strip.complete_squares()) {
+            self.add_rim(ring, lane);
         }
         let inverse_depth = self.wedge.depth(ring).recip();
-        for lane in lanes_of(targets) {
-            self.decide(ring, lane, inverse_depth);
+        let mut cursor = 0;
+        for lane in self.patch.lanes_in(targets) {
+            self.decide(ring, lane, inverse_depth, &mut cursor);
         }
-        let inverse_depths = [self.wedge.depth(ring - 1).recip(), inverse_depth];
-        for lane in lanes_of(squares) {
-            self.add_silhouettes(ring, lane, inverse_depths);
-        }
+        self.add_silhouettes(ring, squares, strip);
     }
 
-    /// Records a target unless it is certainly hidden.
+    /// Records a target unless it is certainly hidden. `cursor` is for [`Horizon::next_line`].
     #[inline]
-    fn decide(&mut self, ring: isize, lane: isize, inverse_depth: f64) {
+    fn decide(&mut self, ring: isize, lane: isize, inverse_depth: f64, cursor: &mut usize) {
         let Self { wedge, margins, .. } = *self;
         let direction = wedge.offset(lane) * inverse_depth;
         let ground = self.patch.height(ring, lane);
@@ -162,7 +168,7 @@ impl Walk<'_> {
             }
         }
 
-        let line = self.horizon.line_at(direction);
+        let line = self.horizon.next_line(cursor, direction);
         let horizon = line.slope_at(direction);
         if slope + self.drift * depth < horizon - line.margin {
             return;
@@ -179,47 +185,46 @@ impl Walk<'_> {
         }
     }
 
-    /// Adds the silhouettes of the square before a ring and after a lane. The square owns its
-    /// diagonal, and its edges on the nearer ring and on the lower lane.
-    #[inline]
-    fn add_silhouettes(&mut self, ring: isize, lane: isize, [near, far]: [f64; 2]) {
-        // The slope starts at the eye from infinity, so every edge near the eye counts.
-        let planes = |ring: isize, lane| {
-            if ring < self.nearest_ring {
-                return Planes::UNKNOWN;
-            }
-            self.patch.planes(self.wedge, ring, lane)
-        };
-        let own = planes(ring - 1, lane);
-        let behind = planes(ring - 2, lane);
-        let beside = planes(ring - 1, lane - 1);
+    /// Adds the silhouettes of some squares of the strip before a ring. A square owns its diagonal,
+    /// and its edges on the nearer ring and on the lower lane.
+    fn add_silhouettes(&mut self, ring: isize, squares: u64, strip: Strip) {
+        let wedge = self.wedge;
 
-        // An unknown plane is NaN, which counts as facing either way.
-        let is_silhouette = |first: f64, second: f64, is_in_order: bool| {
-            let [before, after] = if is_in_order {
-                [first, second]
-            } else {
-                [second, first]
-            };
-            let is_monotonic = (before >= 0.0) | (after < 0.0);
-            !is_monotonic
-        };
-        let first = [ring - 1, lane];
-        let offset = self.wedge.offset(lane);
-        let direction = offset * near;
-        if is_silhouette(behind.outer, own.inner, true) {
-            self.add_edge(first, [ring - 1, lane + 1]);
+        // The slope may start from infinity at the eye, so every edge next to the eye counts.
+        let mut own = Strip::default();
+        let mut behind = Strip::default();
+        if ring > self.nearest_ring {
+            own = strip;
         }
-        if is_silhouette(beside.inner, own.outer, direction > offset * far) {
-            self.add_edge(first, [ring, lane]);
+        if ring - 1 > self.nearest_ring {
+            behind = self.patch.strip(ring - 2, wedge.depth(ring - 2), squares);
         }
-        if is_silhouette(
-            own.inner,
-            own.outer,
-            direction < self.wedge.offset(lane + 1) * far,
-        ) && !self.patch.planes(self.wedge, ring - 1, lane).inner.is_nan()
-        {
-            self.add_edge(first, [ring, lane + 1]);
+        let on_ring = behind.outer.silhouettes_before(own.inner);
+        for lane in self.patch.lanes_in(squares & on_ring) {
+            self.add_edge([ring - 1, lane], [ring - 1, lane + 1]);
+        }
+
+        // A line crosses each other edge in one of two ways, which depends on the order of the
+        // edge's ends as the eye sees them.
+        let [near, far] = [ring - 1, ring].map(|ring| wedge.depth(ring).recip());
+        let on_lanes = (own.inner.shifted(), squares);
+        let on_diagonals = (own.inner, squares & strip.complete_squares());
+        for (step, (inner, edges)) in [(0, on_lanes), (1, on_diagonals)] {
+            let into_outer = inner.silhouettes_before(own.outer);
+            let into_inner = own.outer.silhouettes_before(inner);
+            let mut silhouettes = 0;
+            for lane in self.patch.lanes_in(edges & (into_outer | into_inner)) {
+                let is_rising = wedge.offset(lane) * near < wedge.offset(lane + step) * far;
+                let set = if is_rising == (step == 1) {
+                    into_outer
+                } else {
+                    into_inner
+                };
+                silhouettes |= set & (1 << self.patch.bit(lane));
+            }
+            for lane in self.patch.lanes_in(silhouettes) {
+                self.add_edge([ring - 1, lane], [ring, lane + step]);
+            }
         }
     }
 
@@ -230,7 +235,7 @@ impl Walk<'_> {
             Vector3::new(self.wedge.depth(ring), self.wedge.offset(lane), height)
         };
         let mut ends = [point(first), point(second)];
-        if ends[0].x < MAX_CLIPPED_DEPTH && !clip(&mut ends, self.wedge.directions) {
+        if ends[0].x < MAX_CLIPPED_DEPTH && !self.wedge.clip(&mut ends) {
             return;
         }
         let project = |point: Vector3<f64>| point.yz() * point.x.recip();
@@ -285,25 +290,4 @@ impl Walk<'_> {
         };
         self.rim.raise(directions, Line::level(slope));
     }
-}
-
-/// Clips an edge to the near plane and to a slightly widened wedge. Each end holds a depth, an
-/// offset and a height. Returns whether any part of the edge is left.
-fn clip(ends: &mut [Vector3<f64>; 2], [left, right]: [f64; 2]) -> bool {
-    let planes = [
-        [OFFSET_MARGIN - left, 1.0, 0.0],
-        [OFFSET_MARGIN + right, -1.0, 0.0],
-        [1.0, 0.0, -NEAR_DEPTH],
-    ];
-    for [a, b, c] in planes {
-        let [first, second] = ends.map(|end| a * end.x + b * end.y + c);
-        if first < 0.0 && second < 0.0 {
-            return false;
-        }
-        if first < 0.0 || second < 0.0 {
-            let crossing = ends[0] + (ends[1] - ends[0]) * (first / (first - second));
-            ends[usize::from(second < 0.0)] = crossing;
-        }
-    }
-    true
 }

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use nalgebra::Vector3;
+
 use super::view::{GridView, MAX_STRETCH, NEAR_DEPTH};
 
 /// The greatest width of a wedge, in cells. A narrow wedge has a short and nearly level horizon.
@@ -167,6 +169,28 @@ impl Wedge {
         // A cast rounds towards zero, and is much quicker than `floor` on baseline x86-64.
         let floor = |x: f64| x as isize - isize::from(x < 0.0);
         [floor(low), floor(high) + 1]
+    }
+
+    /// Clips an edge to the near plane and to the wedge, slightly widened. Each end holds a depth,
+    /// an offset and a height. Returns whether any part of the edge is left.
+    pub(super) fn clip(&self, ends: &mut [Vector3<f64>; 2]) -> bool {
+        let [left, right] = self.directions;
+        let planes = [
+            [OFFSET_MARGIN - left, 1.0, 0.0],
+            [OFFSET_MARGIN + right, -1.0, 0.0],
+            [1.0, 0.0, -NEAR_DEPTH],
+        ];
+        for [a, b, c] in planes {
+            let [first, second] = ends.map(|end| a * end.x + b * end.y + c);
+            if first < 0.0 && second < 0.0 {
+                return false;
+            }
+            if first < 0.0 || second < 0.0 {
+                let crossing = ends[0] + (ends[1] - ends[0]) * (first / (first - second));
+                ends[usize::from(second < 0.0)] = crossing;
+            }
+        }
+        true
     }
 }
 
