@@ -148,7 +148,7 @@ impl GridVertices {
         let Some(first_vertices) = &triangles.first_vertices else {
             return BoundingBox::around(self.extremes());
         };
-        // A run of adjacent squares uses two lines of vertices. Their ends have the extreme x and y.
+        // A run of adjacent squares uses two lines of vertices. Their ends bound its x and y.
         let runs = first_vertices.chunk_by(|first, next| first + 1 == *next);
         let lines = runs.flat_map(|run| {
             [run[0], run[0] + self.columns].map(|start| [0, run.len()].map(|i| start as usize + i))

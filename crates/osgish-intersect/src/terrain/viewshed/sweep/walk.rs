@@ -257,7 +257,7 @@ impl Walk<'_> {
             .raise([fast_min(near.x, far.x), fast_max(near.x, far.x)], line);
     }
 
-    /// Bounds the ground in a square that has no triangles by a level box, and adds that to the rim.
+    /// Bounds the ground in a square that has no triangles by a level box, and adds it to the rim.
     #[cold]
     fn add_rim(&mut self, ring: isize, lane: isize) {
         let Self { view, wedge, .. } = *self;
