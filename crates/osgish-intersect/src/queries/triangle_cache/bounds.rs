@@ -5,13 +5,15 @@
 //! triangle has a *face plane*, and three *edge planes* that stand on its edges at right angles to
 //! the face. The axis for an edge mixes the normals of those two planes, so that it points from the
 //! edge's line to the capsule.
+//!
+//! The planes are computed in `f64`, because a triangle can be far larger than the region. They are
+//! stored and tested in `f32`, in [region space](super::region).
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f32x8, f64x8, prelude::*};
 use nalgebra::{Point3, Vector3};
-use osgish_core::BoundingBox;
 
+use super::region::{Region, SweptCapsule};
 use crate::segment::world_margin;
-use crate::simd::{fast_max, fast_min};
 
 /// The number of triangles that are tested at once.
 pub(super) const LANES: usize = 8;
@@ -24,39 +26,18 @@ const MIN_RELATIVE_WIDTH: f64 = 1e-6;
 /// is over 40 times `f64::EPSILON / MIN_RELATIVE_WIDTH`.
 const RELATIVE_MARGIN: f64 = 1e-8;
 
+/// The margin for the rounding error of the `f32` tests, in region space.
+const F32_MARGIN: f64 = 64.0 * f32::EPSILON as f64;
+
 /// One number for each triangle.
-type Scalars = [f64; LANES];
+type Scalars = [f32; LANES];
 
 /// One vector for each triangle.
 type Vectors<S> = [f64x8<S>; 3];
 
-/// The volume that a capsule sweeps out, relative to the centre of the triangles' region.
-pub(super) struct SweptCapsule {
-    /// The start of the capsule's axis, before the motion.
-    pub(super) start: Vector3<f64>,
-    /// The vector from the start of the axis to its end.
-    pub(super) axis: Vector3<f64>,
-    pub(super) motion: Vector3<f64>,
-    pub(super) radius: f64,
-}
-
-impl SweptCapsule {
-    /// Returns the lowest and the highest corner of the volume's AABB.
-    #[inline(always)]
-    pub(super) fn aabb(&self) -> [Vector3<f64>; 2] {
-        let mut min = self.start;
-        let mut max = self.start;
-        for i in 0..3 {
-            min[i] += fast_min(self.axis[i], 0.0) + fast_min(self.motion[i], 0.0) - self.radius;
-            max[i] += fast_max(self.axis[i], 0.0) + fast_max(self.motion[i], 0.0) + self.radius;
-        }
-        [min, max]
-    }
-}
-
-/// The AABBs and the planes of eight triangles, relative to the centre of their region.
+/// The AABBs and the planes of eight triangles.
 #[derive(Debug, Default)]
-#[repr(align(64))]
+#[repr(align(32))]
 pub(super) struct TriangleBounds {
     /// The AABBs, padded by `margin`.
     min: [Scalars; 3],
@@ -78,9 +59,9 @@ struct Planes {
 
 /// The signed distance from a plane, as a linear function over a [`SweptCapsule`]'s axis and time.
 struct Distances<S: Simd> {
-    at_start: f64x8<S>,
-    along_axis: f64x8<S>,
-    along_motion: f64x8<S>,
+    at_start: f32x8<S>,
+    along_axis: f32x8<S>,
+    along_motion: f32x8<S>,
 }
 
 impl TriangleBounds {
@@ -88,31 +69,32 @@ impl TriangleBounds {
     pub(super) fn new<S: Simd>(
         simd: S,
         triangles: [&[Point3<f64>; 3]; LANES],
-        region: &BoundingBox,
+        region: &Region,
     ) -> Self {
         let zero = f64x8::splat(simd, 0.0);
-        let origin = region.center();
+        let origin = region.center;
         let mut corners = [[zero; 3]; 3];
         let mut magnitude = zero;
         for (corner, vector) in corners.iter_mut().enumerate() {
             for axis in 0..3 {
-                let values: Scalars = std::array::from_fn(|lane| triangles[lane][corner][axis]);
-                vector[axis] = load(simd, &values) - origin[axis];
+                let values: [f64; LANES] =
+                    std::array::from_fn(|lane| triangles[lane][corner][axis]);
+                vector[axis] = (f64x8::from_slice(simd, &values) - origin[axis]) * region.scale;
                 magnitude = magnitude.max(vector[axis].abs());
             }
         }
-        let margin = (magnitude + region.half_size().max()) * RELATIVE_MARGIN
-            + world_margin(origin.coords.amax(), 0.0);
+        let tolerance = world_margin(origin.coords.amax(), 0.0) * region.scale;
+        let margin = magnitude * RELATIVE_MARGIN + (F32_MARGIN + tolerance);
 
         // Find the AABBs.
         let mut bounds = Self {
-            margin: *margin,
+            margin: to_f32(margin),
             ..Self::default()
         };
         let [a, b, c] = corners;
         for axis in 0..3 {
-            bounds.min[axis] = *(a[axis].min(b[axis]).min(c[axis]) - margin);
-            bounds.max[axis] = *(a[axis].max(b[axis]).max(c[axis]) + margin);
+            bounds.min[axis] = to_f32(a[axis].min(b[axis]).min(c[axis]) - margin);
+            bounds.max[axis] = to_f32(a[axis].max(b[axis]).max(c[axis]) + margin);
         }
 
         // Find the face planes.
@@ -139,13 +121,13 @@ impl TriangleBounds {
         bounds
     }
 
-    /// Returns a mask of the triangles whose AABBs miss the given AABB.
+    /// Returns a mask of the triangles whose AABBs miss the AABB with the given extents.
     #[inline(always)]
-    pub(super) fn outside_aabb<S: Simd>(&self, simd: S, [min, max]: &[Vector3<f64>; 2]) -> u8 {
+    pub(super) fn outside_aabb<S: Simd>(&self, simd: S, extents: &[[f32; 2]; 3]) -> u8 {
         let mut outside = 0;
-        for axis in 0..3 {
-            let is_above = load(simd, &self.min[axis]).simd_gt(max[axis]);
-            let is_below = load(simd, &self.max[axis]).simd_lt(min[axis]);
+        for (axis, &[min, max]) in extents.iter().enumerate() {
+            let is_above = load(simd, &self.min[axis]).simd_gt(max);
+            let is_below = load(simd, &self.max[axis]).simd_lt(min);
             outside |= (is_above | is_below).to_bitmask();
         }
         outside as u8
@@ -155,13 +137,13 @@ impl TriangleBounds {
     /// estimates each triangle's squared distance from the start of the capsule's axis.
     #[inline(always)]
     pub(super) fn separated<S: Simd>(&self, simd: S, capsule: &SweptCapsule) -> (u8, Scalars) {
-        let zero = f64x8::splat(simd, 0.0);
+        let zero = f32x8::splat(simd, 0.0);
         let radius = load(simd, &self.margin) + capsule.radius;
         let radius_squared = radius * radius;
 
         // Turn the face plane toward the capsule.
         let face = self.face.distances(simd, capsule);
-        let side = f64x8::splat(simd, 1.0).copysign(face.at_start);
+        let side = f32x8::splat(simd, 1.0).copysign(face.at_start);
         let face = face.scaled(side);
         let [start_height, end_height] = face.least_at_ends();
 
@@ -184,7 +166,7 @@ impl TriangleBounds {
             let gap = face
                 .scaled(face_weight)
                 .least_sum(&edge.scaled(edge_weight));
-            let least_gap_squared = radius_squared * length_squared + f64::MIN_POSITIVE;
+            let least_gap_squared = radius_squared * length_squared + f32::MIN_POSITIVE;
             separated |= (gap * gap.abs()).simd_gt(least_gap_squared).to_bitmask();
         }
         let distance_squared = face.at_start * face.at_start + farthest_outside * farthest_outside;
@@ -196,8 +178,12 @@ impl Planes {
     #[inline(always)]
     fn new<S: Simd>(unit_normal: Vectors<S>, point: Vectors<S>) -> Self {
         Self {
-            unit_normal: [*unit_normal[0], *unit_normal[1], *unit_normal[2]],
-            offset: *(-dot(unit_normal, point)),
+            unit_normal: [
+                to_f32(unit_normal[0]),
+                to_f32(unit_normal[1]),
+                to_f32(unit_normal[2]),
+            ],
+            offset: to_f32(-dot(unit_normal, point)),
         }
     }
 
@@ -206,16 +192,16 @@ impl Planes {
         let [x, y, z] = &self.unit_normal;
         let normal = [load(simd, x), load(simd, y), load(simd, z)];
         Distances {
-            at_start: dot(normal, splat(simd, capsule.start)) + load(simd, &self.offset),
-            along_axis: dot(normal, splat(simd, capsule.axis)),
-            along_motion: dot(normal, splat(simd, capsule.motion)),
+            at_start: project(normal, capsule.start) + load(simd, &self.offset),
+            along_axis: project(normal, capsule.axis),
+            along_motion: project(normal, capsule.motion),
         }
     }
 }
 
 impl<S: Simd> Distances<S> {
     #[inline(always)]
-    fn scaled(&self, factor: f64x8<S>) -> Self {
+    fn scaled(&self, factor: f32x8<S>) -> Self {
         Self {
             at_start: self.at_start * factor,
             along_axis: self.along_axis * factor,
@@ -226,14 +212,14 @@ impl<S: Simd> Distances<S> {
     /// Returns the least distance of each end of the axis during the motion, or 0 if that is
     /// negative.
     #[inline(always)]
-    fn least_at_ends(&self) -> [f64x8<S>; 2] {
+    fn least_at_ends(&self) -> [f32x8<S>; 2] {
         let start = self.at_start + self.along_motion.min(0.0);
         [start.max(0.0), (start + self.along_axis).max(0.0)]
     }
 
     /// Returns the least value of the sum of two functions, over the whole axis and motion.
     #[inline(always)]
-    fn least_sum(&self, other: &Self) -> f64x8<S> {
+    fn least_sum(&self, other: &Self) -> f32x8<S> {
         (self.at_start + other.at_start)
             + (self.along_axis + other.along_axis).min(0.0)
             + (self.along_motion + other.along_motion).min(0.0)
@@ -241,17 +227,13 @@ impl<S: Simd> Distances<S> {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, values: &Scalars) -> f64x8<S> {
-    f64x8::from_slice(simd, values)
+fn load<S: Simd>(simd: S, values: &Scalars) -> f32x8<S> {
+    f32x8::from_slice(simd, values)
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, vector: Vector3<f64>) -> Vectors<S> {
-    [
-        f64x8::splat(simd, vector.x),
-        f64x8::splat(simd, vector.y),
-        f64x8::splat(simd, vector.z),
-    ]
+fn to_f32<S: Simd>(values: f64x8<S>) -> Scalars {
+    std::array::from_fn(|lane| values[lane] as f32)
 }
 
 #[inline(always)]
@@ -259,11 +241,18 @@ fn difference<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> Vectors<S> {
     [u[0] - v[0], u[1] - v[1], u[2] - v[2]]
 }
 
+#[inline(always)]
+fn dot<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> f64x8<S> {
+    u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+}
+
+/// Returns the dot product of each normal with one vector.
+///
 /// The rounding of `mul_add` depends on the instruction set. The margin covers either rounding, so
 /// the results of a query do not.
 #[inline(always)]
-fn dot<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> f64x8<S> {
-    u[0].mul_add(v[0], u[1].mul_add(v[1], u[2] * v[2]))
+fn project<S: Simd>([x, y, z]: [f32x8<S>; 3], vector: Vector3<f32>) -> f32x8<S> {
+    x.mul_add(vector.x, y.mul_add(vector.y, z * vector.z))
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@
 //! results are therefore those of [`Query`], bit for bit, and a seeded test compares the two.
 
 mod bounds;
+mod region;
 
 use std::ops::ControlFlow;
 
@@ -23,7 +24,8 @@ use crate::intersector::{Candidate, CandidateInstance, Intersector};
 use crate::query::Query;
 use crate::segment::world_margin;
 use crate::simd::set_bits;
-use bounds::{LANES, SweptCapsule, TriangleBounds};
+use bounds::{LANES, TriangleBounds};
+use region::{Region, SweptCapsule};
 
 /// The capacity of a cache. Queries in a region with more triangles traverse the BVHs.
 const MAX_TRIANGLES: usize = 256;
@@ -33,7 +35,7 @@ const MAX_BLOCKS: usize = MAX_TRIANGLES / LANES;
 #[derive(Debug)]
 pub struct TriangleCache {
     triangles: Vec<CachedTriangle>,
-    /// The bounds of each block of [`LANES`] triangles, relative to the region's centre.
+    /// The bounds of each block of [`LANES`] triangles.
     blocks: Vec<TriangleBounds>,
 }
 
@@ -68,17 +70,12 @@ pub struct CachedQuery<'a> {
     query: Query<'a>,
     cache: &'a mut TriangleCache,
     /// The region whose triangles are all in the cache, if there is one.
-    region: Option<BoundingBox>,
+    region: Option<Region>,
     level: Level,
 }
 
-/// The cached triangles that a capsule may touch.
-struct Selection {
-    /// One bit for each triangle, and one byte for each block.
-    masks: [u8; MAX_BLOCKS],
-    /// The index of the selected triangle that seems closest to the capsule.
-    closest: Option<usize>,
-}
+/// A subset of the cached triangles, with one bit for each triangle and one byte for each block.
+type Selection = [u8; MAX_BLOCKS];
 
 impl<'a> CachedQuery<'a> {
     /// Creates a query that has no region yet.
@@ -102,12 +99,11 @@ impl<'a> CachedQuery<'a> {
     ///
     /// Nothing is cached if there are too many triangles, or if they depend on the position of the
     /// capsule, as those of a billboard do.
-    pub fn set_region(&mut self, region: BoundingBox) {
-        let is_finite = (region.min.coords + region.max.coords).sum().is_finite();
-        self.region = (is_finite && self.gather(&region)).then_some(region);
-        if self.region.is_none() {
+    pub fn set_region(&mut self, bounds: BoundingBox) {
+        self.region = Region::new(&bounds).filter(|_| self.gather(&bounds));
+        let Some(region) = self.region else {
             return;
-        }
+        };
 
         let TriangleCache { triangles, blocks } = &mut *self.cache;
         blocks.clear();
@@ -122,20 +118,20 @@ impl<'a> CachedQuery<'a> {
 
     /// Returns the result of [`Query::sweep`].
     pub fn sweep(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<Touch> {
-        let Some(mut swept) = self.swept_in_region(capsule, motion) else {
+        let Some(mut swept) = self.region.and_then(|region| region.swept(capsule, motion)) else {
             return self.query.sweep(capsule, motion);
         };
         let mut sweep = SweepQuery::new(capsule, motion);
         let mut selection = self.select_all();
-        self.cull(&swept, &mut selection);
 
         // The closest triangle often stops the capsule at once, as the floor stops a downward
         // sweep. The shorter motion then culls most of the other triangles.
-        if let Some(index) = selection.closest {
-            selection.masks[index / LANES] &= !(1 << (index % LANES));
+        if let Some(index) = self.cull(&swept, &mut selection) {
+            selection[index / LANES] &= !(1 << (index % LANES));
             self.test_triangle(index, &mut sweep);
-            if sweep.cutoff() < 1.0 && selection.masks != [0; MAX_BLOCKS] {
-                swept.motion *= sweep.cutoff();
+            let blocks = &selection[..self.cache.blocks.len()];
+            if sweep.cutoff() < 1.0 && blocks.iter().any(|&mask| mask != 0) {
+                swept.motion *= sweep.cutoff() as f32;
                 self.cull(&swept, &mut selection);
             }
         }
@@ -145,7 +141,11 @@ impl<'a> CachedQuery<'a> {
 
     /// Returns the result of [`Query::deepest_overlap`].
     pub fn deepest_overlap(&self, capsule: Capsule) -> Option<Touch> {
-        let Some(swept) = self.swept_in_region(capsule, Vector3::zeros()) else {
+        let at_rest = Vector3::zeros();
+        let Some(swept) = self
+            .region
+            .and_then(|region| region.swept(capsule, at_rest))
+        else {
             return self.query.deepest_overlap(capsule);
         };
         let mut overlap = DeepestOverlapQuery::new(capsule)?;
@@ -199,24 +199,6 @@ impl<'a> CachedQuery<'a> {
         outcome.is_continue()
     }
 
-    /// Returns a moving capsule relative to the region's centre, or `None` if the capsule is
-    /// invalid or leaves the region.
-    #[inline]
-    fn swept_in_region(&self, capsule: Capsule, motion: Vector3<f64>) -> Option<SweptCapsule> {
-        let region = self.region.as_ref()?;
-        let swept = SweptCapsule {
-            start: capsule.axis.start - region.center(),
-            axis: capsule.axis.direction(),
-            motion,
-            radius: capsule.radius,
-        };
-        let [min, max] = swept.aabb();
-        let half_size = region.half_size();
-        let is_inside = -half_size <= min && max <= half_size;
-        let is_valid = capsule.radius >= 0.0 && (swept.axis + motion).sum().is_finite();
-        (is_inside && is_valid).then_some(swept)
-    }
-
     #[inline]
     fn select_all(&self) -> Selection {
         let count = self.cache.triangles.len();
@@ -224,39 +206,38 @@ impl<'a> CachedQuery<'a> {
         for (block, mask) in masks[..self.cache.blocks.len()].iter_mut().enumerate() {
             *mask = u8::MAX >> ((block + 1) * LANES).saturating_sub(count);
         }
-        Selection {
-            masks,
-            closest: None,
-        }
+        masks
     }
 
-    /// Removes the triangles that the capsule certainly misses from a selection.
-    fn cull(&self, swept: &SweptCapsule, selection: &mut Selection) {
-        let blocks = self.cache.blocks.iter().zip(&mut selection.masks);
-        let mut least_distance = f64::INFINITY;
-        selection.closest = None;
+    /// Removes the triangles that the capsule certainly misses from a selection. Returns the index
+    /// of the remaining triangle that seems closest to the capsule.
+    fn cull(&self, swept: &SweptCapsule, selection: &mut Selection) -> Option<usize> {
         dispatch!(self.level, simd => {
-            let aabb = swept.aabb();
-            for (block, (bounds, mask)) in blocks.enumerate() {
-                *mask &= !bounds.outside_aabb(simd, &aabb);
-                if *mask == 0 {
+            let extents = [swept.extent(0), swept.extent(1), swept.extent(2)];
+            let mut closest = None;
+            let mut least_distance = f32::INFINITY;
+            for (block, (bounds, mask)) in self.cache.blocks.iter().zip(selection).enumerate() {
+                let in_aabb = *mask & !bounds.outside_aabb(simd, &extents);
+                *mask = in_aabb;
+                if in_aabb == 0 {
                     continue;
                 }
                 let (separated, distances) = bounds.separated(simd, swept);
-                *mask &= !separated;
+                *mask = in_aabb & !separated;
                 for lane in set_bits(u64::from(*mask)) {
                     if distances[lane] < least_distance {
                         least_distance = distances[lane];
-                        selection.closest = Some(block * LANES + lane);
+                        closest = Some(block * LANES + lane);
                     }
                 }
             }
-        });
+            closest
+        })
     }
 
     #[inline]
     fn test_selection(&self, selection: &Selection, shape: &mut impl Intersector) {
-        let masks = &selection.masks[..self.cache.blocks.len()];
+        let masks = &selection[..self.cache.blocks.len()];
         for (block, &mask) in masks.iter().enumerate() {
             for lane in set_bits(u64::from(mask)) {
                 self.test_triangle(block * LANES + lane, shape);
