@@ -156,7 +156,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// Returns the primitive's world-space normal, as defined by [`Hit::world_normal`].
-    #[inline]
+    #[inline(always)]
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         direction(self.geometric_normal())
             .or_else(|| direction(self.instance.eye - self.corners[0]))
@@ -167,12 +167,13 @@ impl<'a> Candidate<'a> {
     ///
     /// `ratio` is stored unchanged as [`Hit::ratio`], so it can mean whatever suits your query.
     #[doc(alias = "insertIntersection")]
-    #[inline]
+    #[inline(always)]
     pub fn hit(&self, ratio: f64, world_point: Point3<f64>) -> Hit {
         let normal = self.normal();
 
         // A corner's weight is proportional to the length or area opposite that corner.
-        let [a, b, c] = self.corners.map(|corner| corner - world_point);
+        let [a, b, c] = self.corners;
+        let [a, b, c] = [a - world_point, b - world_point, c - world_point];
         let weights = match self.kind {
             PrimitiveKind::Point => [1.0, 0.0, 0.0],
             PrimitiveKind::Line => [b.norm(), a.norm(), 0.0],
@@ -198,7 +199,7 @@ impl<'a> Candidate<'a> {
 
     /// Returns the normal of a triangle's front face, not normalised. Returns zero for a line or a
     /// point.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn geometric_normal(&self) -> Vector3<f64> {
         let [a, b, c] = self.corners;
         // If `a` is very far from `b` and `c`, then `b - a` and `c - a` round to almost the same

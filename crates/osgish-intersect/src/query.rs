@@ -237,19 +237,23 @@ impl<'a> Query<'a> {
         };
 
         let context = self.context(HitLimit::All);
-        context.traverse_shape(shape, |shape, instance| {
-            let shape_query = ShapeQuery::new(
-                instance.node,
-                instance.path_key,
-                instance.world_matrix,
-                instance.traversal,
-                faces,
-            );
-            match shape_query {
-                Some(shape_query) => shape_query.traverse(shape),
-                None => ControlFlow::Continue(()),
-            }
-        });
+        context.traverse_shape(
+            shape,
+            #[inline(always)]
+            |shape, instance| {
+                let shape_query = ShapeQuery::new(
+                    instance.node,
+                    instance.path_key,
+                    instance.world_matrix,
+                    instance.traversal,
+                    faces,
+                );
+                match shape_query {
+                    Some(shape_query) => shape_query.traverse(shape),
+                    None => ControlFlow::Continue(()),
+                }
+            },
+        );
     }
 
     /// Builds the BVHs in parallel ahead of time, so that later queries do not have to wait for

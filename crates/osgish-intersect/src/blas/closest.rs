@@ -2,12 +2,16 @@
 //!
 //! The traversal shrinks its radius by each leaf's upper bounds, and only notes the leaf's lower
 //! bounds. The `f64` test then runs on the few triangles whose lower bounds are still within the
-//! radius: nearly always just the closest triangle and those that tie with it. That takes less than
-//! half the time of the plain twin, [`ShapeQuery::traverse`].
+//! radius: nearly always just the closest triangle and those that tie with it. That takes half the
+//! time of the plain twin, [`ShapeQuery::traverse`], or less.
+//!
+//! A point *touches* a triangle if their distance is mostly rounding error. If it touches several,
+//! the winner can depend on the order of the tests, so the plain twin decides.
 
 use std::hint::select_unpredictable;
+use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, f64x4, prelude::*, u32x8};
 use nalgebra::{Point3, Vector3};
 use osgish_core::PrimitiveKind;
 
@@ -19,10 +23,14 @@ use crate::intersector::{Candidate, Intersector};
 use crate::simd::{call_outlined, fast_min};
 use crate::triangle::distance::ClosestPoints;
 use crate::triangle::distance_simd::closest_to_origin;
+use crate::triangle::oversized::robust_closest_to_point;
 use crate::triangle::vectors::Vectors;
 
 /// The number of leaves that can wait for the `f64` test. Their lanes fill a 64-bit mask.
 const MAX_PENDING_LEAVES: usize = u64::BITS as usize / LANES;
+
+/// The distance within which a point touches a triangle, as a fraction of a corner's distance.
+const TOUCH_RATIO: f64 = 1e-7;
 
 /// An intersector that looks for the triangle closest to a point. Its priorities are squared
 /// distances from that point.
@@ -36,13 +44,13 @@ pub(crate) trait ClosestPointShape: Intersector {
 /// The leaves that wait for the `f64` test.
 struct PendingLeaves<'a, S: Simd> {
     leaves: [&'a TriangleLeaf; MAX_PENDING_LEAVES],
-    /// The lower bounds on the distances of each leaf's triangles.
+    /// The lower bounds on the squared distances of each leaf's triangles.
     lower_bounds: [f32x8<S>; MAX_PENDING_LEAVES],
     len: usize,
 }
 
 impl ShapeQuery<'_> {
-    /// Leaves the shape with the same closest triangle as [`traverse`](Self::traverse) would.
+    /// Finds the same triangle as [`traverse`](Self::traverse), and passes the shape few others.
     #[inline(always)]
     pub(crate) fn find_closest(&self, level: Level, shape: &mut impl ClosestPointShape) {
         dispatch!(level, simd => self.find_closest_simd(simd, shape));
@@ -69,59 +77,84 @@ impl ShapeQuery<'_> {
             lower_bounds: [f32x8::splat(simd, 0.0); _],
             len: 0,
         };
-        let radius = bvh.traverse_near(
+        let mut outcome = ControlFlow::Continue(());
+        let radius_squared = bvh.traverse_near(
             simd,
             &point,
-            point.radius(shape.cutoff()),
+            point.radius_squared(shape.cutoff()),
             #[inline(always)]
-            |leaf, radius| {
+            |leaf, radius_squared| {
                 let [lower, upper] = leaf.distance_bounds(simd, &point);
-                let radius = point.shrink_radius(radius, upper);
+                // As unsigned integers, positive floats keep their order, and NaN comes last.
+                let lowest = f32::from_bits(upper.bitcast::<u32x8<S>>().reduce_min());
+                let radius_squared = fast_min(lowest, radius_squared);
                 pending.push(leaf, lower);
                 if pending.len < MAX_PENDING_LEAVES {
-                    return radius;
+                    return radius_squared;
                 }
-                self.test_pending(simd, blas, &mut pending, radius, shape);
-                fast_min(point.radius(shape.cutoff()), radius)
+                let candidates = pending.take_candidates(radius_squared);
+                outcome = self.test_candidates(simd, blas, &pending, candidates, shape);
+                if outcome.is_break() {
+                    return f32::NEG_INFINITY;
+                }
+                fast_min(point.radius_squared(shape.cutoff()), radius_squared)
             },
         );
-        self.test_pending(simd, blas, &mut pending, radius, shape);
 
+        let candidates = pending.take_candidates(radius_squared);
+        if candidates.is_power_of_two() {
+            let (leaf, lane) = pending.triangle(candidates.trailing_zeros());
+            call_outlined(
+                simd,
+                #[inline(always)]
+                || shape.test_primitive(&self.triangle(blas, leaf, lane)),
+            );
+        } else if outcome.is_break()
+            || self
+                .test_candidates(simd, blas, &pending, candidates, shape)
+                .is_break()
+        {
+            _ = self.traverse(shape);
+            return;
+        }
         if blas.has_outliers() {
             _ = self.test_outliers(shape, PrimitiveKind::Triangle, &blas.outliers);
         }
     }
 
-    /// Tests the pending triangles that may be within `radius`, and empties the list.
+    /// Tests the pending triangles that have a bit in `candidates`. Returns `Break` if the point
+    /// touches one of them.
     #[inline(always)]
-    fn test_pending<S: Simd>(
+    fn test_candidates<S: Simd>(
         &self,
         simd: S,
         blas: &Blas,
-        pending: &mut PendingLeaves<'_, S>,
-        radius: f32,
+        pending: &PendingLeaves<'_, S>,
+        mut candidates: u64,
         shape: &mut impl ClosestPointShape,
-    ) {
-        let mut candidates = pending.take_candidates(radius);
+    ) -> ControlFlow<()> {
         while candidates != 0 {
             // Take four candidates. If there are fewer, repeat the first.
-            let first = candidates.trailing_zeros() as usize;
-            let mut triangles = [(pending.leaves[0], 0); 4];
+            let first = pending.triangle(candidates.trailing_zeros());
+            let mut triangles = [first; 4];
             for triangle in &mut triangles {
-                let next = candidates.trailing_zeros() as usize;
-                let bit = select_unpredictable(candidates == 0, first, next);
-                *triangle = (
-                    pending.leaves[bit / LANES % MAX_PENDING_LEAVES],
-                    bit % LANES,
-                );
+                let next = pending.triangle(candidates.trailing_zeros());
+                *triangle = select_unpredictable(candidates == 0, first, next);
                 candidates &= candidates.wrapping_sub(1);
             }
             call_outlined(
                 simd,
                 #[inline(always)]
                 || self.test_four(simd, blas, &triangles, shape),
-            );
+            )?;
         }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn triangle(&self, blas: &Blas, leaf: &TriangleLeaf, lane: usize) -> Candidate<'_> {
+        let corners = blas.corners(self.geometry, leaf, lane);
+        self.candidate(PrimitiveKind::Triangle, leaf.primitive(lane), corners)
     }
 
     /// Passes the closest of four triangles to the shape. Each is given by its leaf and its lane.
@@ -132,7 +165,7 @@ impl ShapeQuery<'_> {
         blas: &Blas,
         triangles: &[(&TriangleLeaf, usize); 4],
         shape: &mut impl ClosestPointShape,
-    ) {
+    ) -> ControlFlow<()> {
         let primitives = triangles.map(|(leaf, lane)| leaf.primitive(lane));
         let corners = self.world_corners(simd, blas, triangles);
         let point = shape.point();
@@ -142,7 +175,8 @@ impl ShapeQuery<'_> {
             return self.test_singly(blas, triangles, shape);
         };
 
-        // Among the nearest triangles, the lowest index wins.
+        // Among the nearest triangles, the lowest primitive index wins. Comparing packed keys
+        // avoids unpredictable branches.
         let distances_squared = offsets.dot(offsets);
         let nearest = distances_squared.simd_eq(distances_squared.reduce_min());
         let nearest = nearest.to_bitmask();
@@ -168,6 +202,7 @@ impl ShapeQuery<'_> {
             to_segment: -offset,
         };
         shape.test_closest(&candidate, closest);
+        ControlFlow::Continue(())
     }
 
     /// Returns the first, second and third corners of four triangles.
@@ -194,11 +229,7 @@ impl ShapeQuery<'_> {
         }
         if self.to_local.is_some() {
             // This rounds as `transform_point` does.
-            let [x, y, z, origin] = self
-                .to_world
-                .data
-                .0
-                .map(|[x, y, z, _]| Vector3::new(x, y, z));
+            let [x, y, z, origin] = [0, 1, 2, 3].map(|index| self.to_world.column(index).xyz());
             for corner in &mut corners {
                 *corner = splat(simd, x) * corner.x
                     + splat(simd, y) * corner.y
@@ -209,8 +240,7 @@ impl ShapeQuery<'_> {
         corners
     }
 
-    /// Passes each of four triangles to the shape. Unlike [`test_four`](Self::test_four), this
-    /// handles a triangle that is far larger than its distance.
+    /// Does the work of [`test_four`](Self::test_four) for triangles that may be oversized.
     #[cold]
     #[inline(never)]
     fn test_singly(
@@ -218,14 +248,23 @@ impl ShapeQuery<'_> {
         blas: &Blas,
         triangles: &[(&TriangleLeaf, usize); 4],
         shape: &mut impl ClosestPointShape,
-    ) {
-        for (index, &(leaf, lane)) in triangles.iter().enumerate() {
-            let primitive = leaf.primitive(lane);
-            if index == 0 || primitive != triangles[0].0.primitive(triangles[0].1) {
-                let corners = blas.corners(self.geometry, leaf, lane);
-                _ = self.test_primitive(shape, PrimitiveKind::Triangle, primitive, corners);
+    ) -> ControlFlow<()> {
+        let point = shape.point();
+        for &(leaf, lane) in triangles {
+            let candidate = self.triangle(blas, leaf, lane);
+            let corners = &candidate.corners;
+            if let Some(closest) = robust_closest_to_point(corners, point, shape.cutoff()) {
+                let distance = closest.to_segment.amax();
+                if corners
+                    .iter()
+                    .any(|corner| distance < TOUCH_RATIO * (corner - point).amax())
+                {
+                    return ControlFlow::Break(());
+                }
+                shape.test_closest(&candidate, closest);
             }
         }
+        ControlFlow::Continue(())
     }
 }
 
@@ -237,12 +276,19 @@ impl<'a, S: Simd> PendingLeaves<'a, S> {
         self.len += 1;
     }
 
-    /// Empties the list, and returns a bit for each triangle that may be within `radius`.
+    /// Returns the leaf and the lane for a bit of [`take_candidates`](Self::take_candidates).
     #[inline(always)]
-    fn take_candidates(&mut self, radius: f32) -> u64 {
+    fn triangle(&self, bit: u32) -> (&'a TriangleLeaf, usize) {
+        let bit = bit as usize;
+        (self.leaves[bit / LANES % MAX_PENDING_LEAVES], bit % LANES)
+    }
+
+    /// Empties the list, and returns a bit for each triangle that may be within the search radius.
+    #[inline(always)]
+    fn take_candidates(&mut self, radius_squared: f32) -> u64 {
         let mut candidates = 0;
         for (index, lower) in self.lower_bounds[..self.len].iter().enumerate() {
-            candidates |= lower.simd_le(radius).to_bitmask() << (index * LANES);
+            candidates |= lower.simd_le(radius_squared).to_bitmask() << (index * LANES);
         }
         self.len = 0;
         candidates

@@ -38,26 +38,24 @@ impl<'a> ShapeQuery<'a> {
         traversal: &'a Traversal,
         faces: Faces,
     ) -> Option<Self> {
-        let (to_local, handedness) = if is_identity(to_world) {
-            (None, 1.0)
-        } else {
-            let handedness = linear_part(to_world).determinant().signum();
-            (Some(InverseAffine::new(to_world)?), handedness)
-        };
-        let instance = CandidateInstance {
-            drawable,
-            path,
-            handedness,
-            eye: traversal.eye(),
-        };
-        Some(Self {
-            instance,
+        let mut query = Self {
+            instance: CandidateInstance {
+                drawable,
+                path,
+                handedness: 1.0,
+                eye: traversal.eye(),
+            },
             geometry: drawable.geometry()?,
             to_world,
-            to_local,
+            to_local: None,
             traversal,
             faces,
-        })
+        };
+        if !is_identity(to_world) {
+            query.to_local = Some(InverseAffine::new(to_world)?);
+            query.instance.handedness = linear_part(to_world).determinant().signum();
+        }
+        Some(query)
     }
 
     /// Tests the shape against each primitive whose AABB the shape accepts. Triangles come first,
@@ -149,8 +147,8 @@ impl<'a> ShapeQuery<'a> {
         })
     }
 
-    /// Returns a local-space AABB that encloses a world-space AABB, or `None` if the instance is not
-    /// transformed.
+    /// Returns a local-space AABB that encloses a world-space AABB, or `None` if the instance is
+    /// not transformed.
     fn region_to_local(&self, world: &BoundingBox) -> Option<BoundingBox> {
         let InverseAffine {
             linear,
@@ -170,23 +168,14 @@ impl<'a> ShapeQuery<'a> {
     /// Transforms a primitive to world space and passes it to the shape, unless back-face culling
     /// rejects it.
     #[inline(always)]
-    pub(super) fn test_primitive(
+    fn test_primitive(
         &self,
         shape: &mut (impl Intersector + ?Sized),
         kind: PrimitiveKind,
         primitive: u32,
         local_corners: [Point3<f64>; 3],
     ) -> ControlFlow<Flow> {
-        let candidate = Candidate {
-            instance: &self.instance,
-            kind,
-            primitive,
-            corners: if self.to_local.is_some() {
-                local_corners.map(|corner| transform_point(self.to_world, corner))
-            } else {
-                local_corners
-            },
-        };
+        let candidate = self.candidate(kind, primitive, local_corners);
         let to_viewer = || self.to_viewer(shape.eye(), candidate.reference_corner());
         if self.faces == Faces::Front && candidate.geometric_normal().dot(&to_viewer()) < 0.0 {
             return ControlFlow::Continue(());
@@ -194,6 +183,30 @@ impl<'a> ShapeQuery<'a> {
         match shape.test_primitive(&candidate) {
             Flow::Continue => ControlFlow::Continue(()),
             flow => ControlFlow::Break(flow),
+        }
+    }
+
+    /// Transforms a primitive to world space.
+    #[inline(always)]
+    pub(super) fn candidate(
+        &self,
+        kind: PrimitiveKind,
+        primitive: u32,
+        [a, b, c]: [Point3<f64>; 3],
+    ) -> Candidate<'_> {
+        let corners = match self.to_local {
+            Some(_) => [
+                transform_point(self.to_world, a),
+                transform_point(self.to_world, b),
+                transform_point(self.to_world, c),
+            ],
+            None => [a, b, c],
+        };
+        Candidate {
+            instance: &self.instance,
+            kind,
+            primitive,
+            corners,
         }
     }
 
@@ -211,8 +224,8 @@ impl<'a> ShapeQuery<'a> {
 /// Compares a matrix with the identity, without a branch for each element.
 #[inline(always)]
 fn is_identity(matrix: &Matrix4<f64>) -> bool {
-    let elements = matrix.as_slice().iter().enumerate();
-    elements.fold(true, |is_equal, (index, &element)| {
-        is_equal & (element == f64::from(index % 5 == 0))
-    })
+    let identity = Matrix4::<f64>::identity();
+    let pairs = matrix.as_slice().iter().zip(identity.as_slice());
+    // The shift drops the sign of a zero.
+    pairs.fold(0, |bits, (a, b)| bits | (a - b).to_bits()) << 1 == 0
 }

@@ -46,7 +46,7 @@ impl Touch {
     ///
     /// If those points coincide, the contact normal is the triangle's normal, flipped if necessary
     /// to agree with `outward`. Returns `None` if the computation overflowed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         candidate: &Candidate<'_>,
         ratio: f64,
@@ -54,15 +54,17 @@ impl Touch {
         radius: f64,
         outward: Vector3<f64>,
     ) -> Option<Self> {
+        let distance = closest.to_segment.norm() - radius;
+        if !(distance + closest.on_triangle.coords.sum()).is_finite() {
+            return None;
+        }
         let hit = candidate.hit(ratio, closest.on_triangle);
         let fallback_normal = if hit.world_normal.dot(&outward) < 0.0 {
             -hit.world_normal
         } else {
             hit.world_normal
         };
-        let distance = closest.to_segment.norm() - radius;
-        let is_finite = (distance + closest.on_triangle.coords.sum()).is_finite();
-        is_finite.then(|| Self {
+        Some(Self {
             hit,
             normal: direction(closest.to_segment).unwrap_or(fallback_normal),
             distance,

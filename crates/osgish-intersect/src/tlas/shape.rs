@@ -84,11 +84,19 @@ impl<'a> QueryContext<'a> {
         if !node.child_links().is_empty() {
             return self.traverse_shape_in_subgraph(entry, traversal, shape, visit);
         }
-        let inherited = self.inherited_matrix(entry, traversal);
+        // A drawable that is its entry's head usually has its parent's matrix, which needs no copy.
+        let computed_matrix;
+        let world_matrix = if entry.is_instance && entry.head == node.id() {
+            self.tlas.parent_world_matrix(self.scene, entry)
+        } else {
+            let inherited = self.inherited_matrix(entry, traversal);
+            computed_matrix = entry.head(self.scene).world_matrix(&inherited);
+            &computed_matrix
+        };
         let instance = LeafInstance {
             node,
             path_key: &entry.path_key,
-            world_matrix: &entry.head(self.scene).world_matrix(&inherited),
+            world_matrix,
             traversal,
         };
         visit(shape, instance)

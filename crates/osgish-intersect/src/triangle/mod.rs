@@ -10,7 +10,8 @@
 //!   It is also used when the segment itself is tiny in the mesh's local space.
 //!
 //! Proximity queries call [`distance`] to find a triangle's closest point to a point or a segment.
-//! They call [`oversized`] to correct that result for a huge triangle.
+//! They call [`oversized`] to correct that result for a huge triangle. [`distance_simd`] finds
+//! the closest points of four triangles at once.
 //!
 //! An *error bound* is an upper bound on a value's rounding error. A hit is on a *seam* if it is so
 //! close to an edge or a corner that a neighbouring triangle may report the same hit.

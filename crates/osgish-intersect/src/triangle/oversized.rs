@@ -87,33 +87,46 @@ pub(crate) fn robust_closest_points(
     {
         return Some(estimate);
     }
-    clipped_closest_points(
-        estimate,
-        distance_squared.sqrt(),
-        corners,
-        segment,
-        max_separation(),
-    )
-}
 
-/// Finds the closest points by clipping an oversized triangle to ever larger cubes.
-#[cold]
-fn clipped_closest_points(
-    estimate: ClosestPoints,
-    estimated_distance: f64,
-    corners: &[Point3<f64>; 3],
-    segment: &LineSegment,
-    max_separation: f64,
-) -> Option<ClosestPoints> {
     let length = segment.direction().amax();
-    let size = if estimated_distance < MAX_SAFE_DISTANCE {
-        length + estimated_distance
+    let distance = distance_squared.sqrt();
+    let size = if distance < MAX_SAFE_DISTANCE {
+        length + distance
     } else {
         length
     };
     if !is_oversized(corners, segment.start, size) {
         return Some(estimate);
     }
+    clipped_closest_points(corners, segment, max_separation())
+}
+
+/// Returns the point on a triangle of any size that is closest to `point`. May return `None` if the
+/// squared distance far exceeds `max_distance_squared`.
+#[inline(always)]
+pub(crate) fn robust_closest_to_point(
+    corners: &[Point3<f64>; 3],
+    point: Point3<f64>,
+    max_distance_squared: f64,
+) -> Option<ClosestPoints> {
+    let estimate = ClosestPoints::triangle_point(corners, point);
+    let max_separation = || 2.0 * max_distance_squared.sqrt();
+    robust_closest_points(
+        estimate,
+        corners,
+        &LineSegment::new(point, point),
+        max_separation,
+    )
+}
+
+/// Finds the closest points by clipping an oversized triangle to ever larger cubes.
+#[cold]
+fn clipped_closest_points(
+    corners: &[Point3<f64>; 3],
+    segment: &LineSegment,
+    max_separation: f64,
+) -> Option<ClosestPoints> {
+    let length = segment.direction().amax();
 
     // Grow the cube until it holds a point of the triangle within `radius` of the segment.
     let aabb_distance =

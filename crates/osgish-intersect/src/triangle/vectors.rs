@@ -47,8 +47,7 @@ impl<S: Simd> Vectors<f32x8<S>> {
     /// Returns the dot products, with fused multiply-adds if the processor has them.
     #[inline(always)]
     pub(crate) fn fused_dot(self, other: Self) -> f32x8<S> {
-        let xy = self.y.mul_add(other.y, self.x * other.x);
-        self.z.mul_add(other.z, xy)
+        self.y.mul_add(other.y, self.x * other.x) + self.z * other.z
     }
 
     /// Returns `self + other * factor`, with fused multiply-adds if the processor has them.

@@ -1,10 +1,10 @@
-//! Bounds on the distances from a point to a leaf's eight triangles, in `f32`.
+//! Bounds on the squared distances from a point to a leaf's eight triangles, in `f32`.
 //!
 //! As in the library FCPW, a leaf's triangles are tested at once. Each triangle's closest point is
 //! estimated from its Voronoi regions (Ericson, "Real-Time Collision Detection", 2005). The
-//! estimate always lies on the triangle, so its distance is an upper bound. Its direction is a
-//! separating axis, on which the nearest corner gives a lower bound. A poor estimate, such as that
-//! of a sliver, therefore loosens the bounds but never makes them wrong.
+//! estimate `p` always lies on the triangle, so `p·p` is an upper bound. Every point `x` has
+//! `x·x ≥ 2x·p − p·p`, and the right side is least at a corner, which gives a lower bound. A
+//! poor estimate, such as that of a sliver, loosens the bounds but never makes them wrong.
 
 use fearless_simd::{f32x8, prelude::*};
 
@@ -12,16 +12,15 @@ use super::{LANES, TriangleLeaf, swap_partners};
 use crate::bvh::BvhPoint;
 use crate::triangle::vectors::Vectors;
 
-/// The bound on the rounding error that a triangle's size causes, as a fraction of the longer of
-/// the two edges at its apex. [`BvhPoint`] covers the rest of the error.
-const EDGE_ERROR: f32 = 12.0 * f32::EPSILON;
+/// The bounds' own rounding error, as a fraction of the farthest corner's squared distance.
+const BOUND_ERROR: f32 = 16.0 * f32::EPSILON;
 
-/// A term that is added to a squared distance, so that underflow cannot shorten it.
-const MIN_DISTANCE_SQUARED: f32 = 1e-36;
+/// A term that is added to an edge's squared length, so that it can be a divisor.
+const MIN_LENGTH_SQUARED: f32 = 1e-36;
 
 impl TriangleLeaf {
-    /// Returns a lower and an upper bound on each triangle's distance from a point, apart from the
-    /// errors that [`BvhPoint`] covers. The bounds of an unused lane are NaN.
+    /// Returns a lower bound on each triangle's squared distance from a point, and a squared search
+    /// radius that covers each triangle. Both are NaN in an unused lane.
     #[inline(always)]
     pub(in crate::blas) fn distance_bounds<S: Simd>(
         &self,
@@ -40,13 +39,17 @@ impl TriangleLeaf {
         let [u, v] = closest_barycentrics(a, b, c);
         let closest = a.fused_add(ab, u).fused_add(ac, v);
 
-        let distance = (closest.fused_dot(closest) + MIN_DISTANCE_SQUARED).sqrt();
+        let estimate = closest.fused_dot(closest);
         let min_projection = a
             .fused_dot(closest)
             .min(b.fused_dot(closest))
             .min(c.fused_dot(closest));
-        let error = ab.fused_dot(ab).max(ac.fused_dot(ac)).sqrt() * EDGE_ERROR;
-        [min_projection / distance - error, distance + error]
+        let farthest_squared = a.fused_dot(a).max(b.fused_dot(b)).max(c.fused_dot(c));
+        let error = farthest_squared * BOUND_ERROR;
+        [
+            min_projection.mul_sub(2.0, estimate + error),
+            estimate + (error + point.radius_margin(farthest_squared)),
+        ]
     }
 
     /// Returns the vectors from a point to the apexes if `first` is 0, or to the shared vertices if
@@ -77,7 +80,7 @@ fn closest_barycentrics<S: Simd>(
 
     // Each region gives the two weights as fractions with a common denominator, in `z`. Start with
     // the edge from `b` to `c`, including its ends.
-    let cb_cb = cb.fused_dot(cb) + MIN_DISTANCE_SQUARED;
+    let cb_cb = cb.fused_dot(cb) + MIN_LENGTH_SQUARED;
     let along_bc = b.fused_dot(cb).max(zero).min(cb_cb);
     let fractions = |x, y, z| Vectors { x, y, z };
     let on_bc = fractions(cb_cb - along_bc, along_bc, cb_cb);

@@ -53,14 +53,15 @@ pub(crate) struct BvhPoint {
 }
 
 impl<'a, L> Bvh<'a, L> {
-    /// Visits each leaf whose AABB is within `radius` of a point, depth first and nearest child
-    /// first. `visit` receives the radius and may return a smaller one. Returns the last radius.
+    /// Visits each leaf whose AABB is within a search radius of a point, depth first and nearest
+    /// child first. `visit` receives the squared radius and may return a smaller one. Returns the
+    /// last squared radius.
     #[inline(always)]
     pub(crate) fn traverse_near<S: Simd>(
         &self,
         simd: S,
         point: &BvhPoint,
-        mut radius: f32,
+        mut radius_squared: f32,
         mut visit: impl FnMut(&'a L, f32) -> f32,
     ) -> f32 {
         let mut stack = SmallVec::<[(&[ChildRef; NODE_WIDTH], ChildQueue<S>); 16]>::new();
@@ -77,16 +78,16 @@ impl<'a, L> Bvh<'a, L> {
                 children = &node.children;
                 queue = ChildQueue::new(point.aabb_distances_squared(simd, &node.child_aabbs));
             } else if let Some(leaf) = self.leaves.get(current.index()) {
-                radius = visit(leaf, radius);
+                radius_squared = visit(leaf, radius_squared);
             }
 
             // Climb until a node has another child within the radius.
             current = loop {
-                if let Some(lane) = queue.pop_lowest(radius * radius) {
+                if let Some(lane) = queue.pop_lowest(radius_squared) {
                     break children[lane];
                 }
                 let Some(parent) = stack.pop() else {
-                    return radius;
+                    return radius_squared;
                 };
                 (children, queue) = parent;
             };
@@ -139,22 +140,22 @@ impl BvhPoint {
         })
     }
 
-    /// Returns the search radius in weighted space that covers a squared world-space distance. The
-    /// radius can be squared without overflow.
+    /// Returns the squared search radius in weighted space that covers a squared world-space
+    /// distance. The result is finite.
     #[inline(always)]
-    pub(crate) fn radius(&self, world_distance_squared: f64) -> f32 {
+    pub(crate) fn radius_squared(&self, world_distance_squared: f64) -> f32 {
         let distance = (world_distance_squared.sqrt() * self.scale) as f32;
-        fast_min(distance * self.stretch + self.padding, 1e18)
+        fast_min((distance * self.stretch + self.padding).powi(2), f32::MAX)
     }
 
-    /// Shrinks a search radius, given upper bounds on the distances of eight triangles. A NaN is
-    /// ignored. The errors are added twice: for the bounds, and for what is compared with them.
+    /// Returns a term that turns a squared distance in weighted space, of at most `max_squared`,
+    /// into a squared search radius.
+    ///
+    /// The errors count twice: for the distance itself, and for those that it is compared with.
     #[inline(always)]
-    pub(crate) fn shrink_radius<S: Simd>(&self, radius: f32, upper_bounds: f32x8<S>) -> f32 {
-        // As unsigned integers, positive floats keep their order, and NaN comes last.
-        let lowest = f32::from_bits(upper_bounds.bitcast::<u32x8<S>>().reduce_min());
-        let padded = lowest * (self.stretch * self.stretch) + 2.0 * self.padding;
-        fast_min(padded, radius)
+    pub(crate) fn radius_margin<S: Simd>(&self, max_squared: f32x8<S>) -> f32x8<S> {
+        let padding = (max_squared.sqrt() + self.padding) * (4.0 * self.padding);
+        max_squared.mul_add(4.0 * (self.stretch - 1.0), padding)
     }
 
     /// Returns the offsets in weighted space from the point to eight BVH-space coordinates.
@@ -175,7 +176,7 @@ impl BvhPoint {
                 .max(-self.offsets(simd, axis, max));
         }
         let [x, y, z] = gaps;
-        z.mul_add(z, y.mul_add(y, x * x))
+        y.mul_add(y, x * x) + z * z
     }
 }
 
@@ -197,7 +198,8 @@ fn perpendicular_axis_scales(matrix: &Matrix4<f64>) -> Option<(Vector3<f64>, f64
 /// A priority queue of a node's children, ordered by their squared distances.
 ///
 /// Each distance's lowest bits are replaced by its lane's index, so that one integer minimum finds
-/// the nearest child. A lane whose distance is NaN or infinite is not in the queue.
+/// the nearest child. [`RELATIVE_ERROR`] allows for that change. A lane whose distance is NaN or
+/// infinite is not in the queue.
 #[derive(Clone, Copy)]
 struct ChildQueue<S: Simd>(u32x8<S>);
 
@@ -220,12 +222,7 @@ impl<S: Simd> ChildQueue<S> {
     #[inline(always)]
     fn pop_lowest(&mut self, limit: f32) -> Option<usize> {
         let keys = self.0;
-        let max_key = f32x8::splat(keys.simd, limit).bitcast::<u32x8<S>>() | Self::LANE_BITS;
-        if !keys
-            .bitcast::<f32x8<S>>()
-            .simd_le(max_key.bitcast::<f32x8<S>>())
-            .any_true()
-        {
+        if !keys.bitcast::<f32x8<S>>().simd_le(limit).any_true() {
             return None;
         }
         let lowest = keys.reduce_min();

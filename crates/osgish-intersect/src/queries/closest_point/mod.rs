@@ -7,18 +7,17 @@ use std::ops::ControlFlow;
 
 use fearless_simd::Level;
 use nalgebra::Point3;
+use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, Scene};
 
-use super::nearest_triangle::NearestTriangle;
 use super::{Capsule, Touch};
 use crate::blas::{ClosestPointShape, ShapeQuery};
 use crate::hit::HitLimit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
-use crate::segment::LineSegment;
 use crate::simd::fast_min;
 use crate::triangle::distance::ClosestPoints;
-use crate::triangle::oversized::robust_closest_points;
+use crate::triangle::oversized::robust_closest_to_point;
 
 /// A factor that shrinks the squared distance to an AABB, so that rounding cannot cull a triangle
 /// that ties with the nearest triangle so far.
@@ -40,13 +39,14 @@ impl Query<'_> {
     /// assert_eq!(nearest.map(|touch| touch.distance()), Some(5.0));
     /// # Ok::<(), osgish_core::GeometryError>(())
     /// ```
+    #[inline]
     pub fn closest_point(&self, point: impl Into<Point3<f64>>, within: f64) -> Option<Touch> {
         let point = point.into();
         let mut query = ClosestPointQuery::new(point, within);
         if within >= 0.0 && point.coords.sum().is_finite() {
             query.search(self, Level::new());
         }
-        query.touch(self.scene())
+        query.nearest
     }
 }
 
@@ -54,9 +54,9 @@ impl Query<'_> {
 /// squared distance from the query point, and the lowest is searched first.
 struct ClosestPointQuery {
     point: Point3<f64>,
-    nearest: NearestTriangle,
-    /// The closest point of the nearest triangle.
-    closest: Option<ClosestPoints>,
+    /// The squared distance of `nearest`. Until a triangle is found, this is the query's limit.
+    distance_squared: f64,
+    nearest: Option<Touch>,
 }
 
 impl ClosestPointQuery {
@@ -64,47 +64,42 @@ impl ClosestPointQuery {
     fn new(point: Point3<f64>, within: f64) -> Self {
         Self {
             point,
-            nearest: NearestTriangle::new((within * within).min(f64::MAX)),
-            closest: None,
+            distance_squared: (within * within).min(f64::MAX),
+            nearest: None,
         }
     }
 
     /// Finds the same triangle as [`Query::intersect`] would, but culls in `f32` inside each mesh.
-    #[inline]
+    #[inline(never)]
     fn search(&mut self, query: &Query<'_>, level: Level) {
         let context = query.context(HitLimit::All);
-        context.traverse_shape(self, |shape, instance| {
-            let shape_query = ShapeQuery::new(
-                instance.node,
-                instance.path_key,
-                instance.world_matrix,
-                instance.traversal,
-                query.faces(),
-            );
-            if let Some(shape_query) = &shape_query {
-                shape_query.find_closest(level, shape);
-            }
-            ControlFlow::Continue(())
-        });
+        context.traverse_shape(
+            self,
+            #[inline(always)]
+            |shape, instance| {
+                let shape_query = ShapeQuery::new(
+                    instance.node,
+                    instance.path_key,
+                    instance.world_matrix,
+                    instance.traversal,
+                    query.faces(),
+                );
+                if let Some(shape_query) = &shape_query {
+                    shape_query.find_closest(level, shape);
+                }
+                ControlFlow::Continue(())
+            },
+        );
     }
 
-    /// Returns the contact with the nearest triangle.
-    #[inline]
-    fn touch(&self, scene: &Scene) -> Option<Touch> {
-        self.nearest.map_candidate(scene, self.point, |triangle| {
-            let closest = self.closest.as_ref()?;
-            Touch::new(triangle, 0.0, closest, 0.0, triangle.geometric_normal())
+    /// Returns whether a triangle comes before the nearest so far, in the scene graph's traversal
+    /// order and then by index. That makes the result independent of the BVHs' structure.
+    #[cold]
+    fn wins_tie(&self, scene: &Scene, path: &PathKey, primitive: u32) -> bool {
+        self.nearest.as_ref().is_none_or(|Touch { hit, .. }| {
+            let by_path = path.walk_order(&hit.path, scene);
+            by_path.then(primitive.cmp(&hit.primitive)).is_lt()
         })
-    }
-
-    /// Returns the point on a triangle that is closest to the query point. May return `None` if the
-    /// triangle is much farther away than the nearest triangle so far.
-    #[inline(always)]
-    fn closest_points(&self, corners: &[Point3<f64>; 3]) -> Option<ClosestPoints> {
-        let estimate = ClosestPoints::triangle_point(corners, self.point);
-        let point_as_segment = LineSegment::new(self.point, self.point);
-        let max_distance = || 2.0 * self.nearest.priority.sqrt();
-        robust_closest_points(estimate, corners, &point_as_segment, max_distance)
     }
 
     /// Returns `true` if a cheap test proves that a triangle is farther away than the nearest
@@ -119,7 +114,7 @@ impl ClosestPointQuery {
         let axis = a + b + c;
         let min_projection = fast_min(fast_min(a.dot(&axis), b.dot(&axis)), c.dot(&axis));
         min_projection * min_projection.abs() * TRIANGLE_DISTANCE_SAFETY_FACTOR
-            > self.nearest.priority * (axis.norm_squared() + f64::MIN_POSITIVE)
+            > self.distance_squared * (axis.norm_squared() + f64::MIN_POSITIVE)
     }
 }
 
@@ -131,11 +126,18 @@ impl ClosestPointShape for ClosestPointQuery {
 
     #[inline(always)]
     fn test_closest(&mut self, candidate: &Candidate<'_>, closest: ClosestPoints) {
-        if self
-            .nearest
-            .update(candidate, closest.to_segment.norm_squared())
+        let distance_squared = closest.to_segment.norm_squared();
+        let instance = candidate.instance;
+        if distance_squared < self.distance_squared
+            || (distance_squared == self.distance_squared
+                && self.wins_tie(
+                    instance.drawable.scene(),
+                    instance.path,
+                    candidate.primitive,
+                ))
         {
-            self.closest = Some(closest);
+            self.distance_squared = distance_squared;
+            self.nearest = Touch::new(candidate, 0.0, &closest, 0.0, candidate.geometric_normal());
         }
     }
 }
@@ -150,7 +152,8 @@ impl Intersector for ClosestPointQuery {
     #[inline(always)]
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
         if !self.can_reject(&candidate.corners)
-            && let Some(closest) = self.closest_points(&candidate.corners)
+            && let Some(closest) =
+                robust_closest_to_point(&candidate.corners, self.point, self.distance_squared)
         {
             self.test_closest(candidate, closest);
         }
@@ -159,7 +162,7 @@ impl Intersector for ClosestPointQuery {
 
     #[inline]
     fn cutoff(&self) -> f64 {
-        self.nearest.priority
+        self.distance_squared
     }
 
     fn eye(&self) -> Option<Point3<f64>> {
@@ -167,7 +170,7 @@ impl Intersector for ClosestPointQuery {
     }
 
     fn query_bounds(&self) -> Option<BoundingBox> {
-        let search_sphere = Capsule::sphere(self.point, self.nearest.priority.sqrt());
+        let search_sphere = Capsule::sphere(self.point, self.distance_squared.sqrt());
         Some(search_sphere.padded_aabb(0.0))
     }
 }

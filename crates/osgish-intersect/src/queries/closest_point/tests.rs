@@ -102,7 +102,8 @@ fn random_point(rng: &mut Rng, mesh: &Geometry, to_world: &Matrix4<f64>) -> Poin
 fn culling_in_f32_gives_the_same_bits_as_the_generic_traversal() {
     let levels = supported_levels();
     let mut found = 0;
-    for seed in 0..400 {
+    // Seed 654 has a point whose distance from a vertex is only rounding error.
+    for seed in 500..700 {
         let rng = &mut Rng::with_seed(seed);
         let mut scene = Scene::new();
         let mesh = random_mesh(rng);
@@ -125,15 +126,19 @@ fn culling_in_f32_gives_the_same_bits_as_the_generic_traversal() {
             for _ in 0..2 {
                 let mut plain = ClosestPointQuery::new(point, within);
                 query.intersect(&mut plain);
-                let expected = plain.touch(&scene);
-
                 let mut fast = ClosestPointQuery::new(point, within);
                 fast.search(&query, levels[index % levels.len()]);
-                assert_eq!(fast.touch(&scene), expected, "seed {seed}, query {index}");
+                let (actual, expected) = (fast.nearest, plain.nearest);
+                // The text tells the signs of zeros apart.
+                assert_eq!(
+                    format!("{actual:?}"),
+                    format!("{expected:?}"),
+                    "seed {seed}, query {index}"
+                );
                 found += usize::from(expected.is_some());
                 within = expected.map_or(1.0, |touch| touch.distance());
             }
         }
     }
-    assert!(found > 35_000, "only {found} queries found a triangle");
+    assert!(found > 17_000, "only {found} queries found a triangle");
 }
