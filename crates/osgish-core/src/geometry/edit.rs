@@ -61,10 +61,11 @@ impl Geometry {
     /// Moves some vertices, each given by its index and its new position. If an index is repeated,
     /// its last position counts.
     ///
-    /// The edit and the next query take time in proportion to the number of moved vertices. They
-    /// cost the whole mesh only when the geometry has a clone, when a position first needs `f64`,
-    /// or when the mesh outgrows its BVH. The first edit that changes the AABB also does, and so
-    /// does the first that finds or makes a degenerate triangle or a stray vertex.
+    /// The first edit and the query after it may cost the whole mesh, because they build the maps
+    /// that later edits use, and an elevation grid's array of vertices. So may the first edit of
+    /// each kind: one that changes the AABB, that needs `f64`, or that finds or makes a degenerate
+    /// triangle or a stray vertex. Any other edit and the next query take time in proportion to the
+    /// number of moved vertices, unless the geometry has a clone or the mesh outgrows its BVH.
     ///
     /// ```
     /// # use osgish_core::HeightField;

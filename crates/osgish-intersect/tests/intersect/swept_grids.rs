@@ -49,7 +49,7 @@ fn random_heights(rng: &mut Rng, [columns, rows]: [usize; 2], cell_size: f64) ->
 }
 
 /// Returns a grid in local units, in UTM, in Web Mercator or in degrees, and its raster.
-fn random_grid(rng: &mut Rng, size @ [columns, rows]: [usize; 2]) -> (Scene, Raster) {
+fn random_grid(rng: &mut Rng, size: [usize; 2]) -> (Scene, Raster) {
     let system = |code| CoordinateSystem::new().with_definition("EPSG", code);
     let degrees = system("EPSG:4326")
         .with_origin([10.0, pick(rng, &[0.0, 45.0, -70.0]), 0.0])
@@ -62,23 +62,31 @@ fn random_grid(rng: &mut Rng, size @ [columns, rows]: [usize; 2]) -> (Scene, Ras
     };
     let cell_size = pick(rng, &[0.1, 1.0, 30.0, 90.0, 700.0]);
     let row_direction = pick(rng, &[1.0, -1.0]);
-    let aspect = pick(rng, &[1.0, 1.0, 0.4]);
+    let aspect = pick(rng, &[1.0, 1.0, 1.0, 0.4, 0.4, 0.13, 0.002]);
     let steps = Rotation2::new(pick(rng, &[0.0, 0.0, 0.5]))
         * Matrix2::new(cell_size * aspect, 0.0, 0.0, cell_size * row_direction);
     let raster = Raster::new(anchor.into(), steps, size);
+    let heights = random_heights(rng, size, cell_size);
+    let base_z = pick(rng, &[0.0, 1500.0]);
+    (grid_scene(system, &raster, heights, base_z), raster)
+}
 
+/// Returns a scene of one grid, whose heights are measured from `base_z`.
+fn grid_scene(system: CoordinateSystem, raster: &Raster, heights: Vec<f64>, base_z: f64) -> Scene {
     // As in a file reader, the vertices start from the raster's last row if that is the southern.
+    let size @ [columns, rows] = raster.size();
+    let row_direction = raster.steps().m22.signum();
     let first_row = if row_direction < 0.0 { rows - 1 } else { 0 };
     let first = raster.place(0.0, first_row as f64);
-    let steps = steps * Matrix2::new(1.0, 0.0, 0.0, row_direction);
+    let steps = raster.steps() * Matrix2::new(1.0, 0.0, 0.0, row_direction);
     let place = move |column, row| (steps * Vector2::new(column, row).cast::<f64>()).into();
-    let heights = Arc::new(random_heights(rng, size, cell_size));
+    let heights = Arc::new(heights);
     let builder = GeometryBuilder::from_grid(columns, heights.clone(), place);
     let geometry = builder.build().unwrap();
     let surface = GridSurface::new(geometry.clone(), steps, size, heights);
 
     let mut scene = Scene::with_root(system);
-    let translation = first.coords.push(pick(rng, &[0.0, 1500.0]));
+    let translation = first.coords.push(base_z);
     let transform = Transform::from_translation(translation);
     let parent = scene.add(scene.root(), transform).unwrap();
     scene
@@ -88,7 +96,7 @@ fn random_grid(rng: &mut Rng, size @ [columns, rows]: [usize; 2]) -> (Scene, Ras
         .node_mut(scene.root())
         .unwrap()
         .set_data(raster.clone());
-    (scene, raster)
+    scene
 }
 
 /// Returns an eye on a vertex, on an edge, just beside either, or anywhere in or around the grid.
@@ -143,15 +151,29 @@ fn check_random_viewshed(seed: u64) -> [usize; 2] {
     if rng.usize(..4) == 0 {
         lookout = lookout.with_radius(25.0 * cell_size);
     }
+    check_viewshed(seed, &scene, &terrain, &lookout)
+}
 
-    let viewshed = terrain.viewshed(&lookout).unwrap();
+/// Compares a viewshed with sight lines. Returns the numbers of seen and hidden cells.
+fn check_viewshed(
+    seed: u64,
+    scene: &Scene,
+    terrain: &Terrain<'_>,
+    lookout: &Lookout,
+) -> [usize; 2] {
+    let viewshed = terrain.viewshed(lookout).unwrap();
 
+    let raster = scene.root_node().data::<Raster>().unwrap();
+    let size = raster.size();
+    let cell_size = raster.steps().amax();
+    let eye: Point3<f64> = lookout.place().coords.push(lookout.z().unwrap()).into();
+    let target_height = lookout.target_height();
     let cells: Vec<[usize; 2]> = (0..size[0] * size[1])
         .map(|index| [index % size[0], index / size[0]])
         .collect();
     let center = |&[column, row]: &[usize; 2]| raster.place(column as f64, row as f64);
     let centers: Vec<Point2<f64>> = cells.iter().map(center).collect();
-    let grounds = ground_z(&terrain, &centers);
+    let grounds = ground_z(terrain, &centers);
     let line = |(xy, z): (&Point2<f64>, &Option<f64>)| {
         LineSegment::new(eye, xy.coords.push(z.unwrap_or(f64::NAN) + target_height))
     };
@@ -164,7 +186,7 @@ fn check_random_viewshed(seed: u64) -> [usize; 2] {
         let mut scene = scene.clone();
         let empty = Geometry::new([[0.0; 3]; 0], []).unwrap();
         scene.add(scene.root(), empty).unwrap();
-        Query::new(&scene).terrain().viewshed(&lookout).unwrap()
+        Query::new(&scene).terrain().viewshed(lookout).unwrap()
     });
     for ((&[column, row], answer), ground) in cells.iter().zip(answers).zip(grounds) {
         let is_in_radius = plain
@@ -186,4 +208,40 @@ fn every_cell_of_a_swept_grid_matches_its_sight_line() {
     let counts: Vec<[usize; 2]> = (0..400).map(check_random_viewshed).collect();
     let has_both = |counts: &&[usize; 2]| counts.iter().all(|&count| count > 20);
     assert!(counts.iter().filter(has_both).count() > 100);
+}
+
+/// Near a pole, a grid in degrees has elongated cells, and its scale changes quickly. On a sea, the
+/// radius and the horizon both depend on the true distances.
+#[test]
+fn every_cell_of_a_polar_grid_matches_its_sight_line() {
+    const METRES_PER_DEGREE: f64 = 111e3;
+    for seed in 0..60 {
+        let rng = &mut Rng::with_seed(seed);
+        let latitude: f64 = pick(rng, &[89.5, 89.3, -89.0, 87.0, -82.5]);
+        let aspect = pick(rng, &[4.0, 7.5, 30.0, 60.0, 120.0]);
+        let system = CoordinateSystem::new()
+            .with_definition("EPSG", "EPSG:4326")
+            .with_origin([10.0, latitude, 0.0])
+            .with_scale(
+                [1.0 / latitude.to_radians().cos(), 1.0, METRES_PER_DEGREE]
+                    .map(|scale| scale / METRES_PER_DEGREE),
+            );
+        let length = pick(rng, &[300.0, 1000.0, 3000.0]);
+        let width = length / aspect;
+        let size = [(8.0 * aspect) as usize, 12];
+        let steps = Matrix2::new(width, 0.0, 0.0, -length);
+        let raster = Raster::new([-4.0 * length, 6.0 * length].into(), steps, size);
+        let scene = grid_scene(system, &raster, vec![0.0; size[0] * size[1]], 0.0);
+
+        let lookout = Lookout::new([(); 2].map(|()| length * (2.0 * rng.f64() - 1.0)));
+        let reach = length * (3.0 + 2.0 * rng.f64());
+        let drop = reach * reach / 14.9e6;
+        let lookout = if rng.bool() {
+            lookout.with_z(1000.0).with_radius(reach)
+        } else {
+            lookout.with_z(0.3 * drop).with_target_height(0.2 * drop)
+        };
+        let [seen, _] = check_viewshed(seed, &scene, &Query::new(&scene).terrain(), &lookout);
+        assert!(0 < seen && seen < size[0] * size[1], "seed {seed}");
+    }
 }

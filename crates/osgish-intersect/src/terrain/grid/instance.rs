@@ -201,6 +201,27 @@ impl GridInstance {
         self.heights.covers(in_grid) && self.heights.facet_at(in_grid).is_none()
     }
 
+    /// Returns the triangles that make up the ground in a square, with two for each quarter that
+    /// has data. Each corner holds a column, a row and a world z.
+    pub(in crate::terrain) fn facets_in(
+        &self,
+        square: [isize; 2],
+    ) -> impl Iterator<Item = [Point3<f64>; 3]> {
+        let corners = self.heights.corners(square);
+        let center = Point2::from(square.map(|index| index as f64 + 0.5));
+        let quarters = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
+        let halves = quarters
+            .into_iter()
+            .flat_map(|[x, y]| [[x, 0.0], [0.0, y]].map(|side| [[x, y], side]));
+        halves.filter_map(move |offsets| {
+            let [to_vertex, to_side] = offsets.map(Vector2::from);
+            let centroid = center + (to_vertex + to_side) / 3.0;
+            let facet = Facet::new(&self.heights, square, &corners, centroid)?;
+            let triangle = [center, center + to_vertex, center + to_side];
+            Some(triangle.map(|xy| Point3::new(xy.x, xy.y, self.world_z(facet.height_at(xy)))))
+        })
+    }
+
     /// Returns the point on a facet (a planar piece of the ground) at a position. `in_grid` is that
     /// position in grid space, and `xy` is the same position in world space.
     pub(super) fn surface_on(

@@ -53,7 +53,8 @@ impl Terrain<'_> {
     /// raster, if `lookout` sets a cell size, or if the scene is a globe. The square cells cover
     /// all the ground within the lookout's radius, and the first cell is in the north-west.
     ///
-    /// The result needs at most 5 bytes for each cell.
+    /// The result allocates at most 5 bytes for each cell. A swept result also shares the grid's
+    /// heights, and so keeps their 8 bytes for each cell alive after the scene drops or edits them.
     ///
     /// # Errors
     /// Fails if [`check`](Self::check) rejects the observer's position, if the observer has no

@@ -20,6 +20,7 @@
 
 mod horizon;
 mod patch;
+mod rim;
 mod view;
 mod walk;
 mod wedge;
@@ -50,7 +51,7 @@ pub(super) fn sweep(job: &ViewshedJob<'_>) -> Option<(Cells, Vec<u32>)> {
     let (mut states, value_range) = hidden_cells(&view, &wedges);
     let margins = view.margins(value_range)?;
 
-    // The eye's own cell is in no wedge.
+    // The eye's own cell may be in no wedge.
     let undecided: Vec<u32> = view.eye_cell().into_iter().collect();
     let results = Mutex::new((&mut states, undecided));
     let progress = job.terrain.progress;
@@ -113,13 +114,13 @@ fn hidden_cells(view: &GridView<'_>, wedges: &[Wedge]) -> (Vec<Option<CellState>
             }
         }
 
-        // The lanes are independent, so the compiler vectorises the loop.
+        // The eight ranges are independent, so the compiler vectorises the loop.
         let [mut min, mut max] = NO_RANGE.map(|bound| [bound; 8]);
         let (groups, rest) = values.as_chunks::<8>();
         for group in groups {
-            for (lane, &value) in group.iter().enumerate() {
-                min[lane] = fast_min(value, min[lane]);
-                max[lane] = fast_max(value, max[lane]);
+            for (i, &value) in group.iter().enumerate() {
+                min[i] = fast_min(value, min[i]);
+                max[i] = fast_max(value, max[i]);
             }
         }
         let ranges = min.into_iter().zip(max).map(|(min, max)| [min, max]);

@@ -38,16 +38,19 @@ pub(super) struct GridView<'a> {
     position_error: f64,
 }
 
-/// The margins, in the unit of z, that make the sweep's decisions certain.
+/// The margins that make the sweep's decisions certain.
 pub(super) struct Margins {
-    /// The height that the sweep adds to the ground. A target that clears the lifted ground is
-    /// visible.
+    /// The height, in the unit of z, that the sweep adds to the ground. A target that clears the
+    /// lifted ground is visible.
     pub(super) lift: f64,
-    /// A target is hidden if its line passes this far below the lifted ground.
-    pub(super) hiding_depth: f64,
-    /// The depth within which rounding could exceed a sight line's tolerance, and so hide a target
-    /// behind its own ground.
+    /// A target is hidden if its line passes this far below the lifted ground, in the unit of z.
+    pub(super) hiding_margin: f64,
+    /// The depth, in cells, within which rounding could exceed a sight line's tolerance, and so
+    /// hide a target behind its own ground.
     pub(super) min_target_depth: f64,
+    /// Whether the eye is over the ground, and so far above it that every sight line is still above
+    /// it at the near plane.
+    pub(super) is_eye_clear: bool,
 }
 
 impl<'a> GridView<'a> {
@@ -113,6 +116,12 @@ impl<'a> GridView<'a> {
         self.metric.trace() + 2.0 * self.metric.m12.abs()
     }
 
+    /// Returns whether a circle in grid space becomes, on the ground, an ellipse whose axes differ
+    /// by at most a given factor.
+    pub(super) fn has_aspect_within(&self, max_aspect: f64) -> bool {
+        self.metric.trace() <= (max_aspect + max_aspect.recip()) * self.metric.determinant().sqrt()
+    }
+
     /// Returns the ratio of the true squared length of a vector from the eye to its
     /// [`squared_length`](Self::squared_length).
     pub(super) fn stretch(&self, vector: [f64; 2]) -> f64 {
@@ -154,13 +163,15 @@ impl<'a> GridView<'a> {
         let rounding = max_rise * self.position_error + 64.0 * f64::EPSILON * magnitude;
 
         // An eye that is almost on the ground must not be just beside an edge.
+        let mut is_eye_clear = false;
         if let Some(ground) = self.grid.ground_at(job.eye.point.xy()) {
             let clearance = self.eye.z - ground.point.z;
+            is_eye_clear = clearance > max_rise * NEAR_DEPTH;
             let edge_distances = [self.eye.x, self.eye.y, self.eye.x - self.eye.y]
                 .map(|coordinate| (coordinate - coordinate.round()).abs());
             let is_beside = |&distance: &f64| 0.0 < distance && distance < 4.0 * NEAR_DEPTH;
             let is_beside_edge = edge_distances.iter().any(is_beside);
-            if clearance < 0.0 || is_beside_edge && clearance <= max_rise * NEAR_DEPTH {
+            if clearance < 0.0 || is_beside_edge && !is_eye_clear {
                 return None;
             }
         }
@@ -186,10 +197,11 @@ impl<'a> GridView<'a> {
         let min_step = self.steps.determinant().abs() / self.steps.norm();
         let margins = Margins {
             lift,
-            hiding_depth: lift + 0.25 * bend + 2.0 * rounding + max_tolerance,
+            hiding_margin: lift + 0.25 * bend + 2.0 * rounding + max_tolerance,
             min_target_depth: rounding / (RELATIVE_TOLERANCE * min_step),
+            is_eye_clear,
         };
-        (margins.hiding_depth.is_finite() && lowest <= highest).then_some(margins)
+        (margins.hiding_margin.is_finite() && lowest <= highest).then_some(margins)
     }
 }
 

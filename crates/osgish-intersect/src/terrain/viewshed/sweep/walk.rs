@@ -9,8 +9,9 @@ use nalgebra::Vector3;
 
 use super::horizon::{Horizon, Line};
 use super::patch::{Patch, RINGS_PER_PATCH, Strip};
+use super::rim::Rim;
 use super::view::{GridView, Margins};
-use super::wedge::{OFFSET_MARGIN, Wedge};
+use super::wedge::Wedge;
 use crate::simd::{fast_max, fast_min};
 
 /// An edge that is nearer than this depth is clipped to the wedge before it is projected.
@@ -36,9 +37,7 @@ struct Walk<'a> {
     drift: f64,
     patch: Patch,
     horizon: Horizon,
-    /// An upper bound on the ground in the squares that have no triangles, beside holes and around
-    /// the grid. It can leave a target undecided, but never hides it.
-    rim: Horizon,
+    rim: Rim<'a>,
     /// A slope below which everything further out is hidden.
     floor: f64,
     found: Found,
@@ -47,16 +46,17 @@ struct Walk<'a> {
 /// Sweeps a wedge.
 pub(super) fn walk(view: &GridView<'_>, margins: &Margins, wedge: &Wedge) -> Found {
     let [a, b] = wedge.stretch.map(|stretch| stretch * view.curvature);
+    let curvature = a.max(b);
     let mut walk = Walk {
         view,
         margins,
         wedge,
         nearest_ring: wedge.nearest_ring(),
-        curvature: a.max(b),
+        curvature,
         drift: (a - b).abs() * wedge.squared_step[1],
         patch: Patch::new(),
         horizon: Horizon::new(wedge.directions),
-        rim: Horizon::new(wedge.directions),
+        rim: Rim::new(view, margins, wedge, curvature),
         floor: f64::NEG_INFINITY,
         found: Found::default(),
     };
@@ -127,7 +127,7 @@ impl Walk<'_> {
             .patch
             .strip(ring - 1, self.wedge.depth(ring - 1), squares | squares >> 1);
         for lane in self.patch.lanes_in(squares & !strip.complete_squares()) {
-            self.add_rim(ring, lane);
+            self.rim.add_square(ring, lane);
         }
         let inverse_depth = self.wedge.depth(ring).recip();
         let mut cursor = 0;
@@ -151,7 +151,8 @@ impl Walk<'_> {
         let slope = (ground - margins.lift + target_height) * inverse_depth;
 
         // Find the line's clearance where it enters the last square, and where it crosses that
-        // square's diagonal. The clearance is NaN if the square has a hole.
+        // square's diagonal. The clearance is NaN if the edge of entry has a hole. A hole at
+        // `(ring, side)` goes unnoticed here, which is safe because `rim` then covers the square.
         let mut clearance = f64::NAN;
         if ring > self.nearest_ring {
             let behind = self.patch.height(ring - 1, lane);
@@ -163,7 +164,7 @@ impl Walk<'_> {
                 let diagonal = behind + fraction * (self.patch.height(ring, side) - behind);
                 clearance = fast_min(slope * (depth - 1.0 + fraction) - diagonal, clearance);
             }
-            if clearance < -(margins.hiding_depth + self.drift * depth) {
+            if clearance < -(margins.hiding_margin + self.drift * depth) {
                 return;
             }
         }
@@ -175,7 +176,7 @@ impl Walk<'_> {
         }
         let is_seen = clearance > 0.0
             && slope > horizon
-            && slope > self.rim.line_at(direction).slope
+            && slope > self.rim.slope_at(direction)
             && depth > margins.min_target_depth;
         let cell = self.view.cell(wedge.sector.vertex(ring, lane));
         if is_seen {
@@ -251,43 +252,9 @@ impl Walk<'_> {
             direction: far.x,
             slope: far.y,
             gradient,
-            margin: self.margins.hiding_depth / depth - self.drift * depth,
+            margin: self.margins.hiding_margin / depth - self.drift * depth,
         };
         self.horizon
             .raise([fast_min(near.x, far.x), fast_max(near.x, far.x)], line);
-    }
-
-    /// Bounds the ground in a square that has no triangles by a level box, and adds it to the rim.
-    #[cold]
-    fn add_rim(&mut self, ring: isize, lane: isize) {
-        let Self { view, wedge, .. } = *self;
-        let Some(top) = view.grid.max_z_in(wedge.sector.square(ring - 1, lane)) else {
-            return;
-        };
-        let mut height = f64::NEG_INFINITY;
-        let mut directions = [f64::INFINITY, f64::NEG_INFINITY];
-        let depths @ [near, far] = [wedge.depth(ring - 1), wedge.depth(ring)];
-        for depth in depths {
-            for offset in [
-                wedge.offset(lane) - OFFSET_MARGIN,
-                wedge.offset(lane + 1) + OFFSET_MARGIN,
-            ] {
-                let drop = self.curvature * view.squared_length(wedge.sector.vector(depth, offset));
-                height = height.max(top + self.margins.lift - view.eye.z - drop);
-                directions = [
-                    directions[0].min(offset / depth),
-                    directions[1].max(offset / depth),
-                ];
-            }
-        }
-        if ring == self.nearest_ring {
-            directions = wedge.directions;
-        }
-        let slope = if height < 0.0 {
-            height / far
-        } else {
-            height / near.max(f64::MIN_POSITIVE)
-        };
-        self.rim.raise(directions, Line::level(slope));
     }
 }

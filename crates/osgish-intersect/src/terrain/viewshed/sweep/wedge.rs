@@ -18,6 +18,13 @@ pub(super) const OFFSET_MARGIN: f64 = 1e-3;
 /// The number of depths at which the map's distortion is sampled.
 const STRETCH_SAMPLES: u32 = 6;
 
+/// The greatest aspect ratio of a cell on the ground, if the map is distorted.
+///
+/// The distortion varies with the angle on the ground, and elongated cells widen some wedges there.
+/// This limit keeps a wedge's sampled directions within 30° of each other. At four times the limit,
+/// the samples can miss the distortion's peak.
+const MAX_DISTORTED_ASPECT: f64 = 8.0;
+
 /// The numbering of rings and lanes in one sector.
 ///
 /// A sector that looks backwards along its axis negates both numbers. So in every sector, a
@@ -81,6 +88,9 @@ impl Sector {
 impl Wedge {
     /// Returns the wedges that meet the grid, or `None` if the map is too distorted to be swept.
     pub(super) fn all(view: &GridView<'_>) -> Option<Vec<Self>> {
+        if view.job.terrain.metric.is_distorted() && !view.has_aspect_within(MAX_DISTORTED_ASPECT) {
+            return None;
+        }
         let mut wedges = Vec::new();
         for (axis, sign) in [(0, 1), (0, -1), (1, 1), (1, -1)] {
             let sector = Sector { axis, sign };
@@ -196,8 +206,9 @@ impl Wedge {
 
 /// Returns the range of the [stretch](GridView::stretch) in a wedge, up to a depth.
 ///
-/// The stretch is 1 at the eye and changes smoothly, almost in proportion to the depth. So the
-/// range of a few samples, widened by a quarter on each side, contains it.
+/// The stretch is 1 at the eye and changes smoothly, almost in proportion to the depth, and
+/// [`MAX_DISTORTED_ASPECT`] keeps the wedge narrow on the ground. So the range of a few samples,
+/// widened by a quarter on each side, contains it.
 fn sample_stretch(view: &GridView<'_>, sector: Sector, directions: [f64; 2], far: f64) -> [f64; 2] {
     let mut min = 1.0_f64;
     let mut max = 1.0_f64;
