@@ -44,7 +44,7 @@ impl Instance {
     /// Adds the segment's hits on both outliers and inliers to `collector`, labelled with `path`.
     ///
     /// This does its own SIMD dispatch. Code that is already inside a dispatch calls
-    /// [`intersect_outliers`](Self::intersect_outliers) and then
+    /// [`intersect_extra_trees`](Self::intersect_extra_trees) and then
     /// [`intersect_inliers`](Self::intersect_inliers).
     pub(crate) fn intersect<'a>(
         &self,
@@ -52,7 +52,7 @@ impl Instance {
         segment: &LineSegment,
         collector: &mut HitCollector<'a>,
     ) {
-        if self.intersect_outliers(path, segment, collector) {
+        if self.intersect_extra_trees(path, segment, collector) {
             dispatch!(Level::new(), simd => self.intersect_inliers(simd, path, segment, collector));
         }
     }
@@ -86,17 +86,17 @@ impl Instance {
     /// too if the mesh has a tree for [slivers](super::slivers). Returns whether the caller still
     /// needs to call [`intersect_inliers`](Self::intersect_inliers).
     #[inline(always)]
-    pub(crate) fn intersect_outliers<'a>(
+    pub(crate) fn intersect_extra_trees<'a>(
         &self,
         path: &'a PathKey,
         segment: &LineSegment,
         collector: &mut HitCollector<'a>,
     ) -> bool {
-        self.blas.is_ordinary() || self.intersect_other_trees(path, segment, collector)
+        self.blas.is_ordinary() || self.intersect_outliers_and_slivers(path, segment, collector)
     }
 
     #[inline(never)]
-    fn intersect_other_trees<'a>(
+    fn intersect_outliers_and_slivers<'a>(
         &self,
         path: &'a PathKey,
         segment: &LineSegment,
@@ -108,8 +108,11 @@ impl Instance {
         if !self.blas.has_inliers() || collector.t_max < 0.0 {
             return false;
         }
-        let slivers = self.blas.slivers.as_ref();
-        !slivers.is_some_and(|slivers| slivers.try_intersect(self, path, segment, collector))
+        let Some(slivers) = &self.blas.slivers else {
+            return true;
+        };
+        slivers.intersect(self, path, segment, collector);
+        false
     }
 
     /// Adds the segment's hits on the inlier triangles to `collector`, labelled with `path`.

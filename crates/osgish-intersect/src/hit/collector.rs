@@ -88,31 +88,6 @@ impl<'a> HitCollector<'a> {
             .is_none_or(|closest| closest.tie_order(path, primitive, self.scene).is_gt())
     }
 
-    /// Returns the number of triangle hits so far if the query collects all hits, and otherwise 0.
-    pub(crate) fn pending_count(&self) -> usize {
-        self.all.len()
-    }
-
-    /// Returns whether the instance at `path` has a hit whose `t` is uncertain by more than
-    /// `max_tolerance`. If so, its hits are retracted, so that the caller can add them again.
-    ///
-    /// `earlier_count` is the [`pending_count`](Self::pending_count) from before those hits. The
-    /// closest hit stays, because adding it twice does no harm.
-    pub(crate) fn retract_imprecise(
-        &mut self,
-        path: &PathKey,
-        earlier_count: usize,
-        max_tolerance: f64,
-    ) -> bool {
-        let mut hits = self.all[earlier_count..].iter().chain(&self.closest);
-        let is_imprecise = hits
-            .any(|hit| hit.triangle_hit.seam_tolerance > Some(max_tolerance) && hit.path == path);
-        if is_imprecise {
-            self.all.truncate(earlier_count);
-        }
-        is_imprecise
-    }
-
     /// Records a hit that was found by walking a subgraph.
     pub(crate) fn add_graph_walk_hit(&mut self, hit: Hit) {
         self.t_max = self.t_max.min(self.limit.t_max_after(hit.ratio));

@@ -37,8 +37,8 @@ struct PacketTracer<'a> {
 impl<'a> QueryContext<'a> {
     /// Traces the segments whose indices are in `order`, in packets, and returns how many it traced.
     ///
-    /// Stops when the segments become incoherent, when too few remain to fill a packet, or when
-    /// `buffer` is full.
+    /// Stops when the segments become incoherent, when fewer than [`MIN_RAYS_PER_PACKET`] remain,
+    /// or when `buffer` is full.
     pub(super) fn trace_packets(
         &self,
         segments: &'a [LineSegment],

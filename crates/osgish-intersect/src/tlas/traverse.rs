@@ -144,8 +144,8 @@ impl<'a> QueryContext<'a> {
     /// the query excludes the entry, such as by a mask, or if nothing remains to be tested.
     ///
     /// Four cases are intersected here instead of by the caller: an assembly, a billboard's
-    /// drawable, an unflattened subgraph, and a mesh's outlier triangles (those that its BLAS keeps
-    /// in a separate `f64` BVH). Their hits are added to `collector`.
+    /// drawable, an unflattened subgraph, and the extra trees that a mesh may have for its outlier
+    /// triangles or its slivers. Their hits are added to `collector`.
     #[inline(always)]
     pub(super) fn resolve_instance(
         &self,
@@ -164,7 +164,7 @@ impl<'a> QueryContext<'a> {
             }
             return None;
         };
-        let needs_traversal = instance.intersect_outliers(&entry.path_key, segment, collector);
+        let needs_traversal = instance.intersect_extra_trees(&entry.path_key, segment, collector);
         needs_traversal.then_some(instance)
     }
 

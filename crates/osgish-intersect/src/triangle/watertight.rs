@@ -18,6 +18,10 @@ use osgish_core::internal::precise_cross;
 
 use super::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
+/// The distance by which a grazing hit may lie beyond an edge, as a fraction of the triangle's size.
+/// It is far above the error of an ordinary hit, and far below the padding of any `f32` box.
+const RELATIVE_PRISM_PADDING: f64 = 1e-8;
+
 /// A segment prepared for the watertight test, as a shear that maps its direction to the z axis.
 pub(crate) struct WatertightRay<'a> {
     local: &'a LocalSegment,
@@ -116,19 +120,16 @@ impl<'a> WatertightRay<'a> {
         edges: &[EdgeFunction; 3],
         primitive: u32,
     ) -> Option<TriangleHit> {
-        // A grazing segment's `t` is imprecise, and could put the hit outside the triangle's AABB.
-        // Traversal might then cull that AABB even though the hit is the nearest so far, and the
-        // result would depend on the traversal order. So `t` is clamped to the AABB.
-        let margin = self.local.start_error_bound * SEAM_ERROR_FACTOR;
-        let [t_enter, t_exit] = self
-            .local
-            .segment
-            .clip_to_aabb(&BoundingBox::around(*corners)?, margin)?;
-
         let [a, b, c] = corners;
         // With an ordinary cross product, the error in a sliver's plane would far exceed the error
         // bounds below.
         let normal = precise_cross(&(b - a), &(c - a));
+
+        // A grazing segment's `t` is imprecise, and could put the hit far from the triangle.
+        // Traversal might then cull the triangle's box even though the hit is the nearest so far,
+        // and the result would depend on the traversal order. So `t` is clamped to the triangle.
+        let [t_enter, t_exit] = self.clip_to_triangle(corners, &normal)?;
+
         let det = normal.dot(&self.direction);
         let start_error_bound = normal.abs().dot(&self.local.start_error_bound);
         let end_error_bound = normal.abs().dot(&self.local.end_error_bound);
@@ -153,6 +154,35 @@ impl<'a> WatertightRay<'a> {
                 seam_tolerance: is_on_seam.then_some(SEAM_ERROR_FACTOR * t_error_bound),
             }
         })
+    }
+
+    /// Returns the range of `t` in which the segment is inside both the triangle's AABB and the
+    /// prism that its edges sweep along its normal. Both are padded to cover rounding errors.
+    fn clip_to_triangle(
+        &self,
+        corners: &[Point3<f64>; 3],
+        normal: &Vector3<f64>,
+    ) -> Option<[f64; 2]> {
+        let aabb = BoundingBox::around(*corners)?;
+        let margin = self.local.start_error_bound * SEAM_ERROR_FACTOR;
+        let [mut t_enter, mut t_exit] = self.local.segment.clip_to_aabb(&aabb, margin)?;
+
+        let padding = 4.0 * margin.sum() + RELATIVE_PRISM_PADDING * (aabb.max - aabb.min).max();
+        // The vectors are scaled to about unit length, so that their products cannot overflow.
+        let normal = normal / normal.amax();
+        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+            let edge = corners[to] - corners[from];
+            let inward = normal.cross(&(edge / edge.amax())).normalize();
+            let start_depth = inward.dot(&(self.local.segment.start - corners[from])) + padding;
+            let rate = inward.dot(&self.direction);
+            // `f64::max` and `f64::min` ignore a NaN, so then the edge does not clip the segment.
+            if rate.is_sign_positive() {
+                t_enter = t_enter.max(-start_depth / rate);
+            } else {
+                t_exit = t_exit.min(-start_depth / rate);
+            }
+        }
+        (t_enter <= t_exit).then_some([t_enter, t_exit])
     }
 }
 

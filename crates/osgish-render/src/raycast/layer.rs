@@ -36,6 +36,10 @@ const MAX_RAY_LENGTH: f64 = 1e150;
 /// from the first hit after which the transmittance is below this value.
 const DEPTH_TRANSMITTANCE_THRESHOLD: f64 = 0.5;
 
+/// The number of fragments above which they are lit before more are found. This bounds the memory
+/// that rays through many translucent surfaces take.
+const MAX_PENDING_FRAGMENTS: usize = 4096;
+
 /// One camera's draws, prepared for ray casting.
 pub(super) struct Layer<'a> {
     /// The flat scene. Each drawable's user data is its index in `surfaces`.
@@ -130,7 +134,6 @@ impl<'a> Layer<'a> {
         let query = Query::new(&self.scene);
         let nearest_hits = query.batch(&rays, HitLimit::Nearest);
 
-        // Find the surfaces that each ray sees.
         let mut samples = vec![Sample::TRANSPARENT; positions.len()];
         let mut fragments = Vec::with_capacity(rays.len());
         for ((sample_index, ray), nearest) in zip(zip(sample_indices, rays), &nearest_hits) {
@@ -144,7 +147,9 @@ impl<'a> Layer<'a> {
                 let fragment = self.fragment(hit, to_eye);
                 let opacity = fragment.color.opacity;
                 let in_front = sample.transmittance;
-                fragments.push((sample_index, in_front * opacity, fragment));
+                if opacity != 0.0 {
+                    fragments.push((sample_index, in_front * opacity, fragment));
+                }
                 sample.transmittance *= 1.0 - opacity;
                 let threshold = DEPTH_TRANSMITTANCE_THRESHOLD;
                 if in_front >= threshold && sample.transmittance < threshold {
@@ -155,23 +160,31 @@ impl<'a> Layer<'a> {
                     break;
                 }
             }
+            if fragments.len() > MAX_PENDING_FRAGMENTS {
+                self.light(&mut fragments, &mut samples);
+            }
         }
+        self.light(&mut fragments, &mut samples);
+        samples
+    }
 
-        // Light those surfaces. Any hit would do for a shadow, but only nearest hits use packets.
+    /// Lights the fragments, and moves their colours to the samples. Each fragment comes with the
+    /// index of its sample and its weight in that sample.
+    fn light(&self, fragments: &mut Vec<(usize, f64, Fragment)>, samples: &mut [Sample]) {
+        // Any hit would do for a shadow, but only nearest hits use packets.
         let shadow_rays: Vec<LineSegment> = fragments
             .iter()
             .filter_map(|(_, _, fragment)| fragment.shadow_ray)
             .collect();
-        let query = query.with_mask(!NO_SHADOW_MASK);
+        let query = Query::new(&self.scene).with_mask(!NO_SHADOW_MASK);
         let blockers = query.batch(&shadow_rays, HitLimit::Nearest);
         let mut blockers = blockers.iter();
-        for (sample_index, weight, fragment) in fragments {
+        for (sample_index, weight, fragment) in fragments.drain(..) {
             let sun_visibility = fragment.shadow_ray.map_or(0.0, |ray| {
                 self.sun_visibility(&query, ray, blockers.next().unwrap_or_default())
             });
             samples[sample_index].color += fragment.shade(self.daylight, sun_visibility) * weight;
         }
-        samples
     }
 
     /// Evaluates the material at a hit.

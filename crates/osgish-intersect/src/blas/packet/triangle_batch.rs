@@ -1,6 +1,6 @@
 //! Gathers eight pairs of a ray and a triangle, and runs the `f64` test on them together.
 //!
-//! This is the fast twin of [`BlasQuery::intersect_leaf`](crate::blas::BlasQuery::intersect_leaf).
+//! It gives the same hits as [`BlasQuery::intersect_leaf`](crate::blas::BlasQuery::intersect_leaf).
 //! It saves a lidar or a vehicle's probes about a tenth of their time.
 
 use fearless_simd::{f64x8, prelude::*};

@@ -14,7 +14,7 @@ pub(crate) struct Packet<'a> {
     pub(crate) endpoints: [PacketPoints; 2],
     /// Each segment's largest `|start| + |end|` on any axis. Its error bound scales with this.
     pub(super) magnitudes: Lanes<f64>,
-    /// The largest of `magnitudes`.
+    /// The largest of `magnitudes`. An unused ray may raise it, which only widens the margins.
     pub(crate) magnitude: f64,
     pub(crate) collectors: [HitCollector<'a>; PACKET_SIZE],
     pub(crate) state: PacketState,

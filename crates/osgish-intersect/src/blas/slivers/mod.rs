@@ -2,7 +2,7 @@
 //!
 //! AABBs cull diagonal slivers badly. If the surface area heuristic (SAH) shows that an
 //! [`OrientedBvh`] is much faster, the BLAS gets one over all its inliers, and segments traverse
-//! that tree instead. Other shapes still use the ordinary BVH, which is also the plain twin in the
+//! that tree instead. Other shapes still use the ordinary BVH, which is also the reference in the
 //! tests. On a fan of 200,000 triangles, a segment becomes about 50 times as fast.
 //!
 //! The tree takes at most 90 bytes for each triangle pair or unpaired triangle, on top of the
@@ -21,11 +21,12 @@ use super::leaf::{PAIRS_PER_LEAF, RayShear};
 use super::traverse::{MARGIN_ERROR_FACTOR, local_segment};
 use super::triangle_pair::TrianglePair;
 use super::{Blas, BlasQuery, Instance, TriangleLeaf};
-use crate::bvh::{BvhSpace, OrientedBvh, PaddedRay, PrimRef, RELATIVE_PADDING, SahCost, Segment32};
+use crate::bvh::{BvhSpace, OrientedBvh, PaddedRay, PrimRef, SahCost, Segment32};
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
 
-/// The ordinary BVH is fast enough if a random ray through it visits fewer nodes and leaves.
+/// The ordinary BVH is fast enough if a random ray through it visits at most this many nodes
+/// and leaves.
 const MIN_VISITS: f64 = 64.0;
 
 /// The factor by which the oriented BVH must lower the SAH cost. Its nodes take longer to test,
@@ -145,30 +146,23 @@ impl SliverBvh {
         self.bvh.set_leaf(index, leaf, &corners);
     }
 
-    /// Adds a segment's hits on an instance's inliers to `collector`. Returns `false` if the caller
-    /// must traverse the ordinary BVH instead.
-    pub(super) fn try_intersect<'p>(
+    /// Adds a segment's hits on an instance's inliers to `collector`.
+    pub(super) fn intersect<'p>(
         &self,
         instance: &Instance,
         path: &'p PathKey,
         world: &LineSegment,
         collector: &mut HitCollector<'p>,
-    ) -> bool {
+    ) {
         let space = &instance.blas.space;
         let local = local_segment(instance, world);
         let margin = local.start_error_bound * MARGIN_ERROR_FACTOR;
-        let earlier_count = collector.pending_count();
         // Always clip the ray. The padding of one that starts far away would span many slivers.
         dispatch!(Level::new(), simd => {
             if let Some(ray) = PaddedRay::new_clipped(simd, space, &local.segment, margin) {
                 self.traverse(&ray, instance, path, world, collector);
             }
         });
-
-        // If the segment lies almost in a triangle's plane, the hit's `t` is so imprecise that it
-        // can be outside the OBB. Then the result would depend on the order of traversal.
-        let length = local.segment.direction().amax() * space.scale;
-        !collector.retract_imprecise(path, earlier_count, f64::from(RELATIVE_PADDING) / length)
     }
 
     #[inline(always)]
@@ -204,8 +198,8 @@ impl SliverBvh {
 impl Blas {
     /// Updates the tree for slivers, if there is one, after the given triangles have changed.
     ///
-    /// The tree is dropped if most vertices have moved. Fitting new OBBs in every frame would take
-    /// many times as long as the rest of the refit.
+    /// After a full refit the tree is dropped, until the BLAS is next rebuilt. Fitting new OBBs in
+    /// every frame would take many times as long as the rest of the refit.
     pub(super) fn refit_slivers(
         &mut self,
         geometry: &Geometry,

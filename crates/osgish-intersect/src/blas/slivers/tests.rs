@@ -167,6 +167,47 @@ fn a_batch_gives_the_same_hits_as_single_segments() {
 }
 
 #[test]
+fn a_grazing_segment_hits_only_near_the_triangle_in_either_tree() {
+    let rng = &mut Rng::with_seed(5);
+    let tilt = Rotation3::new(random_vector(rng));
+    let strips = diagonal_strips()
+        .map_vertices(|vertex| tilt * vertex)
+        .unwrap();
+    let instance = Instance::new(&strips, &Matrix4::identity()).unwrap();
+    let mut ordinary = Instance::new(&strips, &Matrix4::identity()).unwrap();
+    Arc::make_mut(&mut ordinary.blas).slivers = None;
+    assert!(instance.blas.slivers.is_some());
+
+    let mut hit_count = 0;
+    for _ in 0..300 {
+        // The segment crosses the strips' plane at an angle that is close to the rounding error.
+        let height = 2e-15 * 1e3_f64.powf(rng.f64());
+        let [start, end] = [height, -height].map(|z| {
+            let [along, across] = [0.4 + 0.2 * rng.f64(), 0.4 + 0.2 * rng.f64()];
+            tilt * Point3::new(along + across, along - across, z)
+        });
+        let segment = LineSegment::new(start, end);
+        for limit in [HitLimit::Nearest, HitLimit::All] {
+            let [found, expected] = [&instance, &ordinary].map(|tree| hits(tree, &segment, limit));
+            let key = |hit: &Hit| (hit.primitive, hit.ratio);
+            assert!(
+                found.iter().map(key).eq(expected.iter().map(key)),
+                "{segment:?}"
+            );
+            for hit in &found {
+                // Each strip spans 1/3000 of `across`.
+                let point = tilt.inverse() * hit.world_point;
+                let strip = (point.x - point.y) / 2.0 * f64::from(TRIANGLE_COUNT / 2);
+                let offset = strip - f64::from(hit.primitive / 2);
+                assert!((-1e-3..=1.001).contains(&offset), "{segment:?}: {offset}");
+            }
+            hit_count += found.len();
+        }
+    }
+    assert!(hit_count > 200, "only {hit_count} hits");
+}
+
+#[test]
 fn a_segment_visits_few_leaves_and_the_same_ones_with_every_instruction_set() {
     let rng = &mut Rng::with_seed(2);
     for (geometry, max_mean) in [(fan(0.0), 6), (diagonal_strips(), 2), (needles(rng), 60)] {

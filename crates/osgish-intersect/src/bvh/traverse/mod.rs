@@ -3,7 +3,7 @@
 //! | module | traces | entry point |
 //! | --- | --- | --- |
 //! | [`single`] | one ray | [`Bvh::traverse`](super::Bvh::traverse) |
-//! | [`unordered`] | one ray, for all its hits | [`Bvh::traverse_unordered`](super::Bvh::traverse_unordered) |
+//! | [`unordered`] | one ray, for all its hits | [`Bvh::traverse_for`] |
 //! | [`packet`] | 64 coherent rays | [`PacketTraversal`](super::PacketTraversal) |
 //! | [`interleaved`] | 64 unrelated rays | [`InterleavedTraversal`](super::InterleavedTraversal) |
 //! | [`point`] | a sphere that shrinks | [`Bvh::traverse_near`](super::Bvh::traverse_near) |

@@ -2,8 +2,8 @@
 //! Scenes Using Dynamic Bounding Volume Hierarchies", 2007).
 //!
 //! The rays share one stack, so they also share each node's loads, sorting and mispredicted
-//! branches. A ray visits every leaf that it would visit in [single-ray traversal](super::single).
-//! It may also visit other leaves, and the order may differ.
+//! branches. A ray visits every leaf that it enters before its final `t_max`, as in
+//! [single-ray traversal](super::single), but the order may differ.
 //!
 //! For a lidar's beams or a vehicle's probes, this is two to three times as fast as
 //! [interleaved traversal](super::interleaved).

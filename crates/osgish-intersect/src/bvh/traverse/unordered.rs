@@ -2,8 +2,8 @@
 //!
 //! Such a query never lowers `t_max`, so the order of the leaves does not matter. The nodes of one
 //! level are independent and are tested without a branch, so the processor overlaps their cache
-//! misses. This is the fast twin of [depth-first traversal](super::single), and visits the same
-//! leaves. In a mesh that is larger than the caches, it takes about half the time.
+//! misses. It visits the same leaves as [depth-first traversal](super::single).
+//! In a mesh that is larger than the caches, it takes about half the time.
 
 use fearless_simd::{i32x8, mask32x8, prelude::*, u32x8};
 use smallvec::SmallVec;
