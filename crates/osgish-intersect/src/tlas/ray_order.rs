@@ -1,17 +1,16 @@
-//! Sorts a batch's segments along a Morton curve, so that consecutive segments are coherent.
+//! Sorts a batch's segments so that each packet's segments are close together.
 //!
 //! A camera's rays usually arrive row by row, and a lidar's column by column. A packet of such rays
 //! is a long thin fan. After sorting, a packet is a compact tile, which visits fewer nodes. A
 //! picture then takes 10% to 25% less time, sorting included.
+
+use std::array;
 
 use nalgebra::Vector3;
 
 use crate::lanes::PACKET_SIZE;
 use crate::segment::LineSegment;
 use crate::simd::{fast_max, fast_min};
-
-/// The number of bits of a Morton code for each axis.
-const BITS_PER_AXIS: u32 = 10;
 
 /// The number of consecutive segments that are sorted as one item. Sorting single segments would
 /// cost more than the better packets save.
@@ -34,50 +33,68 @@ pub(super) fn has_thin_packets(segments: &[LineSegment]) -> bool {
     packets.len() > 1 && 2 * samples.clone().filter(is_thin).count() > samples.len()
 }
 
+/// A run of segments, represented by a point on its first segment.
+#[derive(Clone, Copy)]
+struct Run {
+    point: [f32; 3],
+    index: u32,
+}
+
 /// Returns the indices of the segments in a coherent order.
 ///
-/// Each segment is represented by its point at one common distance from its start. That point
-/// separates segments by direction if they share a start, and by position if they are parallel.
+/// Each run's point is at one common distance from its segment's start. That point separates
+/// segments by direction if they share a start, and by position if they are parallel.
 pub(super) fn coherent_order(segments: &[LineSegment]) -> Vec<usize> {
-    let samples = segments.iter().step_by(RUN_LEN);
-    let lengths = samples.clone().map(|segment| segment.direction().norm());
-    let distance = lengths
-        .filter(|&length| length > 0.0)
-        .fold(f64::MAX, f64::min);
-    let points: Vec<Vector3<f64>> = samples
-        .map(|segment| {
+    let (whole_runs, _) = segments.as_chunks::<RUN_LEN>();
+    let firsts = whole_runs.iter().map(|run| &run[0]);
+    let distance = firsts
+        .clone()
+        .map(|segment| segment.direction().norm_squared())
+        .filter(|&squared_length| squared_length > 0.0)
+        .fold(f64::MAX, fast_min)
+        .sqrt();
+    let mut runs: Vec<Run> = (0..)
+        .zip(firsts)
+        .map(|(index, segment)| {
             let direction = segment.direction();
-            segment.start.coords + direction * (distance / direction.norm())
+            let offset = segment.start - segments[0].start;
+            let point = offset / distance + direction / direction.norm();
+            Run {
+                point: point.cast::<f32>().into(),
+                index,
+            }
         })
         .collect();
-
-    let (mut min, mut max) = (Vector3::repeat(f64::MAX), Vector3::repeat(f64::MIN));
-    for point in &points {
-        min = point.zip_map(&min, fast_min);
-        max = point.zip_map(&max, fast_max);
-    }
-    let scale = f64::from((1 << BITS_PER_AXIS) - 1) / (max - min).max();
-    let mut keys: Vec<u64> = (0..)
-        .zip(&points)
-        .map(|(run, point)| {
-            let cell = ((point - min) * scale).map(|x| spread_bits(x as u32));
-            u64::from(cell.x | cell.y << 1 | cell.z << 2) << 32 | run
-        })
-        .collect();
-    keys.sort_unstable();
+    split_into_packets(&mut runs);
 
     let mut order = Vec::with_capacity(segments.len());
-    for key in keys {
-        let first = key as u32 as usize * RUN_LEN;
-        order.extend(first..segments.len().min(first + RUN_LEN));
+    for run in runs {
+        let first = run.index as usize * RUN_LEN;
+        order.extend(first..first + RUN_LEN);
     }
+    order.extend(order.len()..segments.len());
     order
 }
 
-/// Moves each of the low ten bits of `x` to three times its position.
-fn spread_bits(x: u32) -> u32 {
-    let x = (x | x << 16) & 0x0300_00ff;
-    let x = (x | x << 8) & 0x0300_f00f;
-    let x = (x | x << 4) & 0x030c_30c3;
-    (x | x << 2) & 0x0924_9249
+/// Splits the runs near the median of their longest axis, as a k-d tree does, until each part fills
+/// one packet.
+fn split_into_packets(runs: &mut [Run]) {
+    const RUNS_PER_PACKET: usize = PACKET_SIZE / RUN_LEN;
+    if runs.len() <= RUNS_PER_PACKET {
+        return;
+    }
+    let mut min = [f32::MAX; 3];
+    let mut max = [f32::MIN; 3];
+    for run in &*runs {
+        min = array::from_fn(|axis| fast_min(run.point[axis], min[axis]));
+        max = array::from_fn(|axis| fast_max(run.point[axis], max[axis]));
+    }
+    let axis = (Vector3::from(max) - Vector3::from(min)).imax();
+
+    // No offset is negative, so the bits of the offsets are in the order of their values.
+    let middle = runs.len().div_ceil(2 * RUNS_PER_PACKET) * RUNS_PER_PACKET;
+    runs.select_nth_unstable_by_key(middle, |run| (run.point[axis] - min[axis]).to_bits());
+    let (front, back) = runs.split_at_mut(middle);
+    split_into_packets(front);
+    split_into_packets(back);
 }
