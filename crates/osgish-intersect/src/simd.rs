@@ -1,9 +1,9 @@
 //! SIMD helpers that `fearless_simd` does not provide.
 //!
 //! Each *kernel* (a function that uses SIMD) is written once and inlined into a `dispatch!`, which
-//! compiles it for every instruction set. An operation whose rounding depends on the instruction set,
-//! such as `mul_add`, is used only in conservative culling, so the hits are bit-identical on every
-//! processor.
+//! compiles it for every instruction set. An operation whose rounding depends on the instruction
+//! set, such as `mul_add`, is used only in conservative culling, so the hits are bit-identical on
+//! every processor.
 //!
 //! A closure that is not inlined is compiled for the baseline instruction set. Any closure that
 //! uses SIMD vectors must therefore be marked `#[inline(always)]`.

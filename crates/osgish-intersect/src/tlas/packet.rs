@@ -35,7 +35,7 @@ struct PacketTracer<'a> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Traces the segments whose indices are in `order`, in packets, and returns how many it traced.
+    /// Traces the segments whose indices are in `order` as packets. Returns how many it traced.
     ///
     /// Stops when the segments become incoherent, when fewer than [`MIN_RAYS_PER_PACKET`] remain,
     /// or when `buffer` is full.
@@ -160,7 +160,9 @@ impl<'a> QueryContext<'a> {
         packet.state.node_tests_saved -= i64::from(rays.count_ones());
         for ray in set_bits(rays) {
             packet.with_ray(ray, |segment, collector| {
-                dispatch!(self.level, simd => self.intersect_entry(simd, entry, segment, collector));
+                dispatch!(self.level, simd => {
+                    self.intersect_entry(simd, entry, segment, collector);
+                });
             });
         }
     }

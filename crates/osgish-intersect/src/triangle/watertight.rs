@@ -18,8 +18,8 @@ use osgish_core::internal::precise_cross;
 
 use super::{LocalSegment, SEAM_ERROR_FACTOR, TriangleHit};
 
-/// The distance by which a grazing hit may lie beyond an edge, as a fraction of the triangle's size.
-/// It is far above the error of an ordinary hit, and far below the padding of any `f32` box.
+/// The distance by which a grazing hit may lie beyond an edge, as a fraction of the triangle's
+/// size. It is far above the error of an ordinary hit, and far below the padding of any `f32` box.
 const RELATIVE_PRISM_PADDING: f64 = 1e-8;
 
 /// A segment prepared for the watertight test, as a shear that maps its direction to the z axis.

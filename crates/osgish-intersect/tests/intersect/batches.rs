@@ -155,6 +155,30 @@ fn pictures_at_any_zoom_match_single_segments() {
 }
 
 #[test]
+fn a_segment_through_thousands_of_layers_hits_each_once() {
+    // Half the layers are one mesh and half are instances, so both levels have many leaves to list.
+    const LAYERS: u32 = 4000;
+    let layer = |z: u32| [[-1.0, -1.0], [2.0, -1.0], [-1.0, 2.0]].map(|[x, y]| [x, y, z.into()]);
+    let triangles = (0..LAYERS / 2).map(|index| [0, 1, 2].map(|corner| 3 * index + corner));
+    let mut scene = Scene::new();
+    let stack = Geometry::new((0..LAYERS / 2).flat_map(layer), triangles).unwrap();
+    scene.add(scene.root(), stack).unwrap();
+    for z in LAYERS / 2..LAYERS {
+        let triangle = Geometry::new(layer(z), [[0, 1, 2]]).unwrap();
+        scene.add(scene.root(), triangle).unwrap();
+    }
+
+    let segment = LineSegment::new([0.1, 0.2, -0.5], [0.2, 0.1, f64::from(LAYERS)]);
+    let query = Query::new(&scene);
+    let hits = query.all_hits(segment);
+    let heights = hits.iter().map(|hit| hit.world_point().z.round());
+    assert!(heights.eq((0..LAYERS).map(f64::from)));
+    let batch = query.batch(&[segment; 20], HitLimit::All);
+    assert!(batch.iter().all(|others| others == hits));
+    assert_eq!(batch.hit_count(), 20 * hits.len());
+}
+
+#[test]
 fn nearest_hit_and_any_hit_do_not_allocate_even_with_ties_switches_and_shared_nodes() {
     // Each switch links its child three times, so coincident instances tie for every hit.
     let mut scene = Scene::with_root(hills());
