@@ -16,6 +16,38 @@ const CACHE_LINE_BYTES: usize = 64;
 /// The size of a BVH node or a triangle leaf, in cache lines.
 const PREFETCH_LINES: usize = 4;
 
+/// Runs a kernel with the best instruction set that a `Level` allows.
+///
+/// This is `fearless_simd::dispatch!` without a copy for SSE4.2. That copy would be the largest
+/// and the slowest to compile, and would serve only old processors, which can run the SSE2 copy.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            fearless_simd::Level::Avx512(token) => {
+                $crate::simd::dispatch!(@ token, $simd => $kernel)
+            }
+            fearless_simd::Level::Avx2(token) => $crate::simd::dispatch!(@ token, $simd => $kernel),
+            level => {
+                let token = level.as_sse2().expect("every x86-64 processor has SSE2");
+                $crate::simd::dispatch!(@ token, $simd => $kernel)
+            }
+        }
+    };
+    (@ $token:ident, $simd:ident => $kernel:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize(
+            $token,
+            #[inline(always)]
+            || $kernel,
+        )
+    }};
+}
+#[cfg(target_arch = "x86_64")]
+pub(crate) use dispatch;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use fearless_simd::dispatch;
+
 /// Loads x, y and z into one register. The fourth lane repeats z, so it cannot change the result of
 /// a minimum, a maximum or a comparison of all lanes.
 #[inline(always)]
@@ -114,16 +146,13 @@ fn prefetch_line(address: *const u8) {
     let _ = address;
 }
 
-/// Returns the portable fallback, followed by the instruction sets that this processor supports.
+/// Returns the instruction sets that this processor supports, starting with the target's baseline.
 #[cfg(test)]
 pub(crate) fn supported_levels() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;
     let best = Level::new();
-    let mut levels = vec![Level::fallback(), Level::baseline(), best];
+    let mut levels = vec![Level::baseline(), best];
     #[cfg(target_arch = "x86_64")]
-    {
-        levels.extend(best.as_sse4_2().map(Level::Sse4_2));
-        levels.extend(best.as_avx2().map(Level::Avx2));
-    }
+    levels.extend(best.as_avx2().map(Level::Avx2));
     levels
 }

@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, f64x4, prelude::*, u32x8};
+use fearless_simd::{Level, f32x8, f64x4, prelude::*, u32x8};
 use nalgebra::{Point3, Vector3};
 use osgish_core::PrimitiveKind;
 
@@ -20,7 +20,7 @@ use super::{Blas, ShapeQuery, TriangleLeaf};
 use crate::bvh::BvhPoint;
 use crate::hit::Faces;
 use crate::intersector::{Candidate, Intersector};
-use crate::simd::{call_outlined, fast_min};
+use crate::simd::{call_outlined, dispatch, fast_min};
 use crate::triangle::distance::ClosestPoints;
 use crate::triangle::distance_simd::closest_to_origin;
 use crate::triangle::oversized::robust_closest_to_point;

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use nalgebra::Matrix4;
 use osgish_core::Geometry;
 use osgish_core::internal::{InverseAffine, PathKey};
@@ -16,7 +16,7 @@ use super::traverse::{BlasQuery, intersect_outlier_triangles};
 use super::{Blas, BlasPacket, Packet};
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
-use crate::simd::set_bits;
+use crate::simd::{dispatch, set_bits};
 
 /// A geometry's BLAS together with the transform from world space to the geometry's local space.
 #[derive(Debug)]

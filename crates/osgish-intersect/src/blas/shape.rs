@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{InverseAffine, PathKey, linear_part, transform_point};
 use osgish_core::{BoundingBox, Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
@@ -16,6 +16,7 @@ use crate::bvh::{BvhToWorld, OutlierBvh, transform_outlier_aabb};
 use crate::hit::Faces;
 use crate::intersector::{Candidate, CandidateInstance, Intersector};
 use crate::segment::padded_world_aabb;
+use crate::simd::dispatch;
 
 /// One instance of a drawable, prepared for traversal by any [`Intersector`].
 pub(crate) struct ShapeQuery<'a> {

@@ -1,12 +1,13 @@
 //! Tests that the BLAS culls well when a mesh has outliers: vertices that are extremely far from
 //! the rest.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use nalgebra::Matrix4;
 use osgish_core::HeightField;
 
 use super::{BlasQuery, Instance};
 use crate::segment::LineSegment;
+use crate::simd::dispatch;
 use crate::triangle::plucker::PluckerRay;
 
 /// The number of rows and of columns in the height field.

@@ -5,7 +5,7 @@
 //! at the same stage run through one short loop. The iterations are independent, so the processor
 //! overlaps them. Each segment gets exactly the same hits as when `traverse.rs` traces it alone.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use osgish_core::internal::PathKey;
 
 use super::{EntryId, HitBuffer, QueryContext, TlasEntry};
@@ -13,7 +13,7 @@ use crate::blas::{BlasQuery, TriangleLeaf};
 use crate::bvh::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
-use crate::simd::set_bits;
+use crate::simd::{dispatch, set_bits};
 
 /// The mask that includes every slot. A set of slots is a `u64` with one bit for each slot.
 const ALL_SLOTS: u64 = u64::MAX;

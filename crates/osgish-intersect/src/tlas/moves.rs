@@ -8,14 +8,14 @@
 //! So the moves are taken in groups, and the work on one group prefetches for the next (Chen and
 //! others, "Improving Hash Join Performance through Prefetching", 2004).
 
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, f64x4, prelude::*};
 use osgish_core::internal::TRANSFORM_PADDING;
 use osgish_core::{ReferenceFrame, Scene};
 use slotmap::DefaultKey;
 
 use super::{AssemblyId, EntryId, Tlas};
 use crate::bvh::Aabb32;
-use crate::simd::{prefetch_value, to_f64x4};
+use crate::simd::{dispatch, prefetch_value, to_f64x4};
 
 /// The number of moves in a group.
 const GROUP_LEN: usize = 16;

@@ -10,7 +10,7 @@
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use nalgebra::{Matrix3, Matrix4};
 use osgish_core::internal::{InverseAffine, linear_part};
 use osgish_core::{BoundingBox, Flow};
@@ -23,7 +23,7 @@ use crate::hit::collector::HitCollector;
 use crate::intersector::{Candidate, Intersector};
 use crate::lanes::transform_packet;
 use crate::segment::{LineSegment, axis_margins, world_margin};
-use crate::simd::call_outlined;
+use crate::simd::{call_outlined, dispatch};
 
 /// The largest condition number of a world matrix for which segments are transformed to local
 /// space. The inverse magnifies rounding errors by this factor.

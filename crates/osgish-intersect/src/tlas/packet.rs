@@ -3,7 +3,7 @@
 //! An *entry* is a leaf of the TLAS, which is usually one instance of a drawable. Any ray that a
 //! packet cannot take through an entry is traced singly, so the hits are those of `traverse.rs`.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::nested::PlacedAssembly;
 use super::{HitBuffer, QueryContext, TlasEntry};
@@ -11,7 +11,7 @@ use crate::blas::{BlasPacket, Packet};
 use crate::bvh::PacketTraversal;
 use crate::lanes::PACKET_SIZE;
 use crate::segment::{LineSegment, world_margin};
-use crate::simd::{call_outlined, set_bits};
+use crate::simd::{call_outlined, dispatch, set_bits};
 
 /// With fewer rays than this, a packet does not repay its setup cost.
 pub(super) const MIN_RAYS_PER_PACKET: usize = 16;

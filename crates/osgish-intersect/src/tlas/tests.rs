@@ -169,8 +169,8 @@ fn every_instruction_set_gives_identical_hits_singly_and_in_a_batch() {
         let segments = random_segments(rng, to_world);
         let options = QueryOptions::default();
         for limit in [HitLimit::All, HitLimit::Nearest, HitLimit::Any] {
-            // The first instruction set is the portable fallback, and its hits are the reference.
-            let mut fallback_hits: Option<Vec<Vec<Hit>>> = None;
+            // The first instruction set is the baseline, and its hits are the reference.
+            let mut baseline_hits: Option<Vec<Vec<Hit>>> = None;
             for level in supported_levels() {
                 let context = QueryContext {
                     level,
@@ -188,7 +188,7 @@ fn every_instruction_set_gives_identical_hits_singly_and_in_a_batch() {
                 let case = format!("seed {seed}, {limit:?}, {level:?}");
                 assert!(single_hits.iter().filter(|hits| !hits.is_empty()).count() > 150);
                 assert!(single_hits == batch_hits, "{case}");
-                let reference = fallback_hits.get_or_insert_with(|| single_hits.clone());
+                let reference = baseline_hits.get_or_insert_with(|| single_hits.clone());
                 assert!(single_hits == *reference, "{case}");
             }
         }

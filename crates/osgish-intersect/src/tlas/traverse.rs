@@ -7,7 +7,7 @@
 //! an instance that is too far from the rest for the main `f32` BVH, and is kept in a separate
 //! `f64` BVH. The [parent module](super) has the details.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use osgish_core::{NodeMask, Scene};
 
 use super::{QueryOptions, Tlas, TlasEntry};
@@ -17,7 +17,7 @@ use crate::graph_walk::GraphWalk;
 use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
 use crate::segment::{LineSegment, SlabRay, axis_margins, world_margin};
-use crate::simd::call_outlined;
+use crate::simd::{call_outlined, dispatch};
 
 /// Everything that a query needs apart from its segment or shape.
 #[derive(Clone, Copy)]

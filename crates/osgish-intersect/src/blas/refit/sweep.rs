@@ -3,14 +3,14 @@
 //! The pass handles only the ordinary case, in which every triangle of a leaf is clearly an inlier
 //! with an area. It leaves each doubtful leaf to the exact code in the parent module.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use osgish_core::Geometry;
 
 use super::{NO_LEAF, RefitMaps};
 use crate::blas::Blas;
 use crate::blas::leaf::LeafVertices;
 use crate::bvh::Aabb32;
-use crate::simd::to_f64x4;
+use crate::simd::{dispatch, to_f64x4};
 use crate::triangle::plucker::MAX_MESH_MAGNITUDE_RATIO;
 
 /// A triangle is doubtful if its area, divided by the length of its edges, is below this width in

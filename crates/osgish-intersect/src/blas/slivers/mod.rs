@@ -11,7 +11,7 @@
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use nalgebra::Vector3;
 use osgish_core::Geometry;
 use osgish_core::internal::{MovedVertices, PathKey, sorted_set};
@@ -24,6 +24,7 @@ use super::{Blas, BlasQuery, Instance, TriangleLeaf};
 use crate::bvh::{BvhSpace, OrientedBvh, PaddedRay, PrimRef, SahCost, Segment32};
 use crate::hit::collector::HitCollector;
 use crate::segment::LineSegment;
+use crate::simd::dispatch;
 
 /// The ordinary BVH is fast enough if a random ray through it visits at most this many nodes
 /// and leaves.

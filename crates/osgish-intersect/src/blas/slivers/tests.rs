@@ -5,7 +5,6 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use fearless_simd::dispatch;
 use nalgebra::{Matrix4, Point3, Rotation3, Vector3};
 use osgish_core::internal::{PathKey, transform_point};
 use osgish_core::{Geometry, HeightField, Scene};
@@ -16,7 +15,7 @@ use crate::hit::collector::HitCollector;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::query::Query;
 use crate::segment::LineSegment;
-use crate::simd::supported_levels;
+use crate::simd::{dispatch, supported_levels};
 
 const TRIANGLE_COUNT: u32 = 6000;
 

@@ -26,11 +26,11 @@ mod tests;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use osgish_core::BoundingBox;
 
 use super::{Aabb32, Bvh, Bvh8Node, ChildRef, NODE_WIDTH, OutlierBvh};
-use crate::simd::prefetch_value;
+use crate::simd::{dispatch, prefetch_value};
 use extent::{Extent, to_source_aabb};
 use quality::Quality;
 use rebuild::{MAX_BUCKET_LEN, Rebuild};

@@ -3,13 +3,14 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use nalgebra::{Point3, Vector3};
 
 use super::quality::total_area;
 use super::*;
 use crate::bvh::TraversalRay;
 use crate::segment::{LineSegment, SlabRay};
+use crate::simd::dispatch;
 
 /// A dynamic BVH, and a plain list of the same AABBs to check it against.
 struct Cubes {

@@ -7,7 +7,7 @@
 use std::array;
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, f64x8, mask64x8, prelude::*};
+use fearless_simd::{Level, f32x8, f64x8, mask64x8, prelude::*};
 use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
 use osgish_core::BoundingBox;
 use osgish_core::internal::linear_part;
@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::bvh::{Aabb8, Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::intersector::Intersector;
-use crate::simd::fast_min;
+use crate::simd::{dispatch, fast_min};
 
 /// The padding that covers a transformed AABB's rounding error. Each coordinate is a sum of terms,
 /// and is padded by this fraction of the terms' total magnitude.

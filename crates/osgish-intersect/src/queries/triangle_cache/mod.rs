@@ -10,7 +10,7 @@ mod region;
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, LodSelection, PrimitiveKind, Scene};
@@ -23,7 +23,7 @@ use crate::hit::{Faces, HitLimit};
 use crate::intersector::{Candidate, CandidateInstance, Intersector};
 use crate::query::Query;
 use crate::segment::world_margin;
-use crate::simd::set_bits;
+use crate::simd::{dispatch, set_bits};
 use bounds::{LANES, TriangleBounds};
 use region::{Region, SweptCapsule};
 
