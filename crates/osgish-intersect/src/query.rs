@@ -10,7 +10,7 @@ use osgish_core::{Geometry, Globe, LodSelection, NodeMask, NodeRef, Scene, Trave
 use rayon::prelude::*;
 
 use crate::batch::Batch;
-use crate::blas::{Blas, ShapeQuery};
+use crate::blas::Blas;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::intersector::Intersector;
 use crate::segment::LineSegment;
@@ -240,18 +240,9 @@ impl<'a> Query<'a> {
         context.traverse_shape(
             shape,
             #[inline(always)]
-            |shape, instance| {
-                let shape_query = ShapeQuery::new(
-                    instance.node,
-                    instance.path_key,
-                    instance.world_matrix,
-                    instance.traversal,
-                    faces,
-                );
-                match shape_query {
-                    Some(shape_query) => shape_query.traverse(shape),
-                    None => ControlFlow::Continue(()),
-                }
+            |shape, instance| match instance.shape_query(faces) {
+                Some(shape_query) => shape_query.traverse(shape),
+                None => ControlFlow::Continue(()),
             },
         );
     }

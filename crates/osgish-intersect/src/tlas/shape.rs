@@ -11,7 +11,9 @@ use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, NodeMask, NodeRef, Traversal};
 
 use super::{QueryContext, TlasEntry};
+use crate::blas::ShapeQuery;
 use crate::bvh::BvhToWorld;
+use crate::hit::Faces;
 use crate::intersector::Intersector;
 
 /// One instance of a childless node. For example, the node may be a drawable, or an external node
@@ -22,6 +24,20 @@ pub(crate) struct LeafInstance<'a> {
     pub(crate) world_matrix: &'a Matrix4<f64>,
     /// The query's traversal settings, including its eye.
     pub(crate) traversal: &'a Traversal,
+}
+
+impl<'a> LeafInstance<'a> {
+    /// Prepares a shape query against this instance. See [`ShapeQuery::new`].
+    #[inline(always)]
+    pub(crate) fn shape_query(&self, faces: Faces) -> Option<ShapeQuery<'a>> {
+        ShapeQuery::new(
+            self.node,
+            self.path_key,
+            self.world_matrix,
+            self.traversal,
+            faces,
+        )
+    }
 }
 
 impl<'a> QueryContext<'a> {

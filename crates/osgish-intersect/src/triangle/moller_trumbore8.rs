@@ -6,6 +6,7 @@
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 use super::moller_trumbore::{EDGE_ERROR_FACTOR, ENDPOINT_ERROR_FACTOR};
+use super::vectors::Vectors;
 
 /// Eight points or vectors, indexed by axis.
 pub(crate) type Vector3x8<S> = [f64x8<S>; 3];
@@ -25,54 +26,35 @@ pub(crate) fn intersect<S: Simd>(
     error_bound: f64x8<S>,
     [a, b, c]: [Vector3x8<S>; 3],
 ) -> FastTests<S> {
-    let ab = sub(b, a);
-    let ac = sub(c, a);
-    let direction = sub(end, start);
-    let to_corner = sub(a, start);
+    let ab = Vectors::from(b) - a.into();
+    let ac = Vectors::from(c) - a.into();
+    let direction = Vectors::from(end) - start.into();
+    let to_corner = Vectors::from(a) - start.into();
 
-    let normal = precise_cross(ab, ac);
-    let moment = cross(to_corner, direction);
-    let det = dot(normal, direction);
-    let t = dot(normal, to_corner) / det;
-    let weight_b = dot(moment, ac) / det;
-    let weight_c = -dot(moment, ab) / det;
+    let normal = Vectors::from(precise_cross(ab.into(), ac.into()));
+    let moment = to_corner.cross(direction);
+    let det = normal.dot(direction);
+    let t = normal.dot(to_corner) / det;
+    let weight_b = moment.dot(ac) / det;
+    let weight_c = -moment.dot(ab) / det;
     let weight_a = 1.0 - weight_b - weight_c;
 
     let edge_distance = min(min(weight_a, weight_b), weight_c) * det.abs();
     let endpoint_distance = min(t, 1.0 - t) * det.abs();
     let size = max_abs([
-        ab[0].abs() + ac[0].abs(),
-        ab[1].abs() + ac[1].abs(),
-        ab[2].abs() + ac[2].abs(),
+        ab.x.abs() + ac.x.abs(),
+        ab.y.abs() + ac.y.abs(),
+        ab.z.abs() + ac.z.abs(),
     ]);
-    let edge_error = size * (error_bound * EDGE_ERROR_FACTOR * max_abs(direction));
-    let endpoint_error = max_abs(normal) * (error_bound * ENDPOINT_ERROR_FACTOR);
+    let edge_error = size * (error_bound * EDGE_ERROR_FACTOR * max_abs(direction.into()));
+    let endpoint_error = max_abs(normal.into()) * (error_bound * ENDPOINT_ERROR_FACTOR);
     FastTests {
         is_hit: edge_error.simd_lt(edge_distance) & endpoint_error.simd_lt(endpoint_distance),
         is_miss: edge_error.simd_lt(-edge_distance) | endpoint_error.simd_lt(-endpoint_distance),
         t,
         barycentric: [weight_a, weight_b, weight_c],
-        normal,
+        normal: normal.into(),
     }
-}
-
-#[inline(always)]
-fn sub<S: Simd>(u: Vector3x8<S>, v: Vector3x8<S>) -> Vector3x8<S> {
-    [u[0] - v[0], u[1] - v[1], u[2] - v[2]]
-}
-
-#[inline(always)]
-fn dot<S: Simd>(u: Vector3x8<S>, v: Vector3x8<S>) -> f64x8<S> {
-    u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
-}
-
-#[inline(always)]
-fn cross<S: Simd>(u: Vector3x8<S>, v: Vector3x8<S>) -> Vector3x8<S> {
-    [
-        u[1] * v[2] - u[2] * v[1],
-        u[2] * v[0] - u[0] * v[2],
-        u[0] * v[1] - u[1] * v[0],
-    ]
 }
 
 /// The cross product, with Kahan's compensation of each difference of products.

@@ -61,6 +61,20 @@ impl<S: Simd> Vectors<f32x8<S>> {
     }
 }
 
+impl<V> From<[V; 3]> for Vectors<V> {
+    #[inline(always)]
+    fn from([x, y, z]: [V; 3]) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl<V> From<Vectors<V>> for [V; 3] {
+    #[inline(always)]
+    fn from(Vectors { x, y, z }: Vectors<V>) -> Self {
+        [x, y, z]
+    }
+}
+
 impl<V: Add<Output = V>> Add for Vectors<V> {
     type Output = Self;
 

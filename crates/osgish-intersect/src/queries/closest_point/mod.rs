@@ -11,7 +11,7 @@ use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, Scene};
 
 use super::{Capsule, Touch};
-use crate::blas::{ClosestPointShape, ShapeQuery};
+use crate::blas::ClosestPointShape;
 use crate::hit::HitLimit;
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
@@ -77,14 +77,7 @@ impl ClosestPointQuery {
             self,
             #[inline(always)]
             |shape, instance| {
-                let shape_query = ShapeQuery::new(
-                    instance.node,
-                    instance.path_key,
-                    instance.world_matrix,
-                    instance.traversal,
-                    query.faces(),
-                );
-                if let Some(shape_query) = &shape_query {
+                if let Some(shape_query) = &instance.shape_query(query.faces()) {
                     shape_query.find_closest(level, shape);
                 }
                 ControlFlow::Continue(())

@@ -14,6 +14,7 @@ use nalgebra::{Point3, Vector3};
 
 use super::region::{Region, SweptCapsule};
 use crate::segment::world_margin;
+use crate::triangle::vectors::Vectors;
 
 /// The number of triangles that are tested at once.
 pub(super) const LANES: usize = 8;
@@ -31,9 +32,6 @@ const F32_MARGIN: f64 = 64.0 * f32::EPSILON as f64;
 
 /// One number for each triangle.
 type Scalars = [f32; LANES];
-
-/// One vector for each triangle.
-type Vectors<S> = [f64x8<S>; 3];
 
 /// The AABBs and the planes of eight triangles.
 #[derive(Debug, Default)]
@@ -98,14 +96,15 @@ impl TriangleBounds {
         }
 
         // Find the face planes.
-        let edges = [difference(b, a), difference(c, b), difference(a, c)];
+        let corners @ [a, b, c] = [Vectors::from(a), Vectors::from(b), Vectors::from(c)];
+        let edges = [b - a, c - b, a - c];
         let mut longest_squared = zero;
         for edge in edges {
-            longest_squared = longest_squared.max(dot(edge, edge));
+            longest_squared = longest_squared.max(edge.dot(edge));
         }
-        let normal = cross(edges[0], edges[1]);
+        let normal = edges[0].cross(edges[1]);
         let least_normal = longest_squared * MIN_RELATIVE_WIDTH;
-        let normal_squared = dot(normal, normal);
+        let normal_squared = normal.dot(normal);
         let is_wide = normal_squared.simd_gt(least_normal * least_normal + f64::MIN_POSITIVE);
         let is_usable = is_wide & normal_squared.simd_le(f64::MAX);
         let nan = f64x8::splat(simd, f64::NAN);
@@ -115,7 +114,7 @@ impl TriangleBounds {
         // Find the edge planes.
         for index in 0..3 {
             let edge = edges[index];
-            let outward = normalize(cross(edge, unit_normal), dot(edge, edge));
+            let outward = normalize(edge.cross(unit_normal), edge.dot(edge));
             bounds.edges[index] = Planes::new(outward, corners[index]);
         }
         bounds
@@ -176,14 +175,14 @@ impl TriangleBounds {
 
 impl Planes {
     #[inline(always)]
-    fn new<S: Simd>(unit_normal: Vectors<S>, point: Vectors<S>) -> Self {
+    fn new<S: Simd>(unit_normal: Vectors<f64x8<S>>, point: Vectors<f64x8<S>>) -> Self {
         Self {
             unit_normal: [
-                to_f32(unit_normal[0]),
-                to_f32(unit_normal[1]),
-                to_f32(unit_normal[2]),
+                to_f32(unit_normal.x),
+                to_f32(unit_normal.y),
+                to_f32(unit_normal.z),
             ],
-            offset: to_f32(-dot(unit_normal, point)),
+            offset: to_f32(-unit_normal.dot(point)),
         }
     }
 
@@ -236,16 +235,6 @@ fn to_f32<S: Simd>(values: f64x8<S>) -> Scalars {
     std::array::from_fn(|lane| values[lane] as f32)
 }
 
-#[inline(always)]
-fn difference<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> Vectors<S> {
-    [u[0] - v[0], u[1] - v[1], u[2] - v[2]]
-}
-
-#[inline(always)]
-fn dot<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> f64x8<S> {
-    u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
-}
-
 /// Returns the dot product of each normal with one vector.
 ///
 /// The rounding of `mul_add` depends on the instruction set. The margin covers either rounding, so
@@ -256,16 +245,6 @@ fn project<S: Simd>([x, y, z]: [f32x8<S>; 3], vector: Vector3<f32>) -> f32x8<S> 
 }
 
 #[inline(always)]
-fn cross<S: Simd>(u: Vectors<S>, v: Vectors<S>) -> Vectors<S> {
-    [
-        u[1] * v[2] - u[2] * v[1],
-        u[2] * v[0] - u[0] * v[2],
-        u[0] * v[1] - u[1] * v[0],
-    ]
-}
-
-#[inline(always)]
-fn normalize<S: Simd>([x, y, z]: Vectors<S>, length_squared: f64x8<S>) -> Vectors<S> {
-    let scale = f64x8::splat(x.simd, 1.0) / length_squared.sqrt();
-    [x * scale, y * scale, z * scale]
+fn normalize<S: Simd>(vectors: Vectors<f64x8<S>>, length_squared: f64x8<S>) -> Vectors<f64x8<S>> {
+    vectors * (f64x8::splat(length_squared.simd, 1.0) / length_squared.sqrt())
 }

@@ -18,7 +18,6 @@ use osgish_core::{BoundingBox, Flow, LodSelection, PrimitiveKind, Scene};
 use super::capsule::DeepestOverlapQuery;
 use super::sweep::SweepQuery;
 use super::{Capsule, Touch};
-use crate::blas::ShapeQuery;
 use crate::hit::{Faces, HitLimit};
 use crate::intersector::{Candidate, CandidateInstance, Intersector};
 use crate::query::Query;
@@ -185,13 +184,7 @@ impl<'a> CachedQuery<'a> {
         context.traverse_shape(&mut gather, |gather, instance| {
             if has_moving_eye && is_on_billboard(instance.path_key, query.scene()) {
                 outcome = ControlFlow::Break(());
-            } else if let Some(shape_query) = ShapeQuery::new(
-                instance.node,
-                instance.path_key,
-                instance.world_matrix,
-                instance.traversal,
-                Faces::Both,
-            ) {
+            } else if let Some(shape_query) = instance.shape_query(Faces::Both) {
                 outcome = shape_query.traverse(gather);
             }
             outcome
