@@ -72,9 +72,13 @@ impl LineSegment {
 
     #[inline(always)]
     pub(crate) fn simd_endpoints<S: Simd>(&self, simd: S) -> [f64x4<S>; 2] {
+        // The caller has often just stored the segment, and a load that spans two of those stores
+        // waits until the previous query has finished. Reading neighbouring coordinates through
+        // two pointers keeps the compiler from merging the loads.
+        let same = std::hint::black_box(self);
         [
-            to_f64x4(simd, self.start.coords),
-            to_f64x4(simd, self.end.coords),
+            to_f64x4(simd, Vector3::new(self.start.x, same.start.y, self.start.z)),
+            to_f64x4(simd, Vector3::new(same.end.x, self.end.y, same.end.z)),
         ]
     }
 

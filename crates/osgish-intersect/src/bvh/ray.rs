@@ -78,6 +78,17 @@ static SIDES_BY_OCTANT: [Sides; 8] = {
     table
 };
 
+/// A [`TraversalRay`] with each value in every SIMD lane, indexed by axis.
+pub(super) struct SplatRay<S: Simd>([SplatAxis<S>; 3]);
+
+struct SplatAxis<S: Simd> {
+    neg_inv_dir: f32x8<S>,
+    near_origin: f32x8<S>,
+    far_origin: f32x8<S>,
+    near_side: Side,
+    far_side: Side,
+}
+
 /// The result of the slab test for each of a node's children.
 pub(super) struct NodeHits<S: Simd> {
     pub(super) is_hit: mask32x8<S>,
@@ -125,17 +136,35 @@ impl TraversalRay {
         self.t_mapping.ray_t_at(t)
     }
 
+    /// Broadcasts the ray to every SIMD lane, for a series of slab tests.
+    #[inline(always)]
+    pub(super) fn splat<S: Simd>(&self, simd: S) -> SplatRay<S> {
+        SplatRay([
+            self.splat_axis(simd, 0),
+            self.splat_axis(simd, 1),
+            self.splat_axis(simd, 2),
+        ])
+    }
+
+    #[inline(always)]
+    fn splat_axis<S: Simd>(&self, simd: S, axis: usize) -> SplatAxis<S> {
+        SplatAxis {
+            neg_inv_dir: f32x8::splat(simd, self.neg_inv_dir[axis]),
+            near_origin: f32x8::splat(simd, self.near_origin[axis]),
+            far_origin: f32x8::splat(simd, self.far_origin[axis]),
+            near_side: self.sides.near[axis],
+            far_side: self.sides.far[axis],
+        }
+    }
+}
+
+impl<S: Simd> SplatRay<S> {
     /// Tests the ray, from distance 0 to `ray_t_max`, against the AABBs of a node's children.
     #[inline(always)]
-    pub(super) fn intersect_node<S: Simd>(
-        &self,
-        simd: S,
-        node: &Bvh8Node,
-        ray_t_max: f32,
-    ) -> NodeHits<S> {
-        let [near_x, far_x] = self.slab(simd, node, 0);
-        let [near_y, far_y] = self.slab(simd, node, 1);
-        let [near_z, far_z] = self.slab(simd, node, 2);
+    pub(super) fn intersect_node(&self, node: &Bvh8Node, ray_t_max: f32) -> NodeHits<S> {
+        let [near_x, far_x] = self.0[0].slab(&node.child_aabbs[0]);
+        let [near_y, far_y] = self.0[1].slab(&node.child_aabbs[1]);
+        let [near_z, far_z] = self.0[2].slab(&node.child_aabbs[2]);
         let t_enter = near_x.max(near_y).max(near_z.max(0.0));
         let t_exit = far_x.min(far_y).min(far_z.min(ray_t_max));
         NodeHits {
@@ -143,16 +172,18 @@ impl TraversalRay {
             t_enter,
         }
     }
+}
 
-    /// Returns the distances at which the ray crosses the near and the far planes on one axis.
+impl<S: Simd> SplatAxis<S> {
+    /// Returns the distances at which the ray crosses the near and the far planes.
     #[inline(always)]
-    fn slab<S: Simd>(&self, simd: S, node: &Bvh8Node, axis: usize) -> [f32x8<S>; 2] {
-        let planes = |side: Side| &node.child_aabbs[axis][side as usize..][..NODE_WIDTH];
-        let near = f32x8::from_slice(simd, planes(self.sides.near[axis]));
-        let far = f32x8::from_slice(simd, planes(self.sides.far[axis]));
+    fn slab(&self, planes: &[f32; 2 * NODE_WIDTH]) -> [f32x8<S>; 2] {
+        let simd = self.neg_inv_dir.simd;
+        let near = f32x8::from_slice(simd, &planes[self.near_side as usize..][..NODE_WIDTH]);
+        let far = f32x8::from_slice(simd, &planes[self.far_side as usize..][..NODE_WIDTH]);
         [
-            (f32x8::splat(simd, self.near_origin[axis]) - near) * self.neg_inv_dir[axis],
-            (f32x8::splat(simd, self.far_origin[axis]) - far) * self.neg_inv_dir[axis],
+            (self.near_origin - near) * self.neg_inv_dir,
+            (self.far_origin - far) * self.neg_inv_dir,
         ]
     }
 }

@@ -129,7 +129,9 @@ impl<'a, L> InterleavedTraversal<'a, L> {
             let top = self.stack_tops[slot];
             let node = &bvh.nodes[current.0 as usize];
             let frame = &mut frames[top as usize];
-            let node_hits = self.rays[slot].intersect_node(simd, node, self.ray_t_max[slot]);
+            let node_hits = self.rays[slot]
+                .splat(simd)
+                .intersect_node(node, self.ray_t_max[slot]);
             let hit_count = node_hits.hit_mask().count_ones();
             let first_hit =
                 node.children[node_hits.hit_mask().trailing_zeros() as usize % NODE_WIDTH];

@@ -30,13 +30,14 @@ impl<'a, L> Bvh<'a, L> {
         mut visit: impl FnMut(&'a L),
     ) {
         let ray_t_max = ray.ray_t_at(1.0);
+        let ray = ray.splat(simd);
         let mut nodes = ChildList::new(self.root, self.root.is_node());
         let mut leaves = ChildList::new(self.root, !self.root.is_node());
         let mut level = 0..nodes.len;
         while !level.is_empty() {
             for index in level.clone() {
                 let node = &self.nodes[nodes.items[index] as usize];
-                let is_hit = ray.intersect_node(simd, node, ray_t_max).is_hit;
+                let is_hit = ray.intersect_node(node, ray_t_max).is_hit;
                 let children = u32x8::load_array(simd, bytemuck::cast(node.children));
                 // As signed integers, leaves are the only negative children.
                 let is_leaf = children.bitcast::<i32x8<S>>().simd_lt(0);
