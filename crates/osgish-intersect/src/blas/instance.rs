@@ -66,7 +66,7 @@ impl Instance {
         path: &'a PathKey,
         packet: &mut Packet<'a>,
         active: u64,
-        memory: &mut BlasPacket<'a>,
+        memory: &mut BlasPacket,
     ) -> u64 {
         if !self.blas.has_inliers() || self.blas.slivers.is_some() {
             return active;

@@ -140,14 +140,16 @@ impl LocalSpace {
     #[inline(always)]
     pub(super) fn normals_to_world_fast<S: Simd>(
         &self,
-        [x, y, z]: Vector3x8<S>,
+        local: Vector3x8<S>,
     ) -> (Vector3x8<S>, mask64x8<S>) {
+        let [x, y, z] = local.into();
         let mut world = [x, y, z];
         let mut is_in_range = mask64x8::splat(x.simd, true);
         for (component, column) in world.iter_mut().zip(&self.to_local.linear.data.0) {
             *component = x * column[0] + y * column[1] + z * column[2];
             is_in_range &= component.abs().simd_le(MAX_NORMAL_COMPONENT);
         }
+        let world = world.into();
         (
             world,
             is_in_range & max_abs(world).simd_ge(MIN_NORMAL_COMPONENT),

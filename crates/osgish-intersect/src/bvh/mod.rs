@@ -30,6 +30,7 @@ mod space;
 mod traverse;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{prelude::*, u32x8};
 
 pub(crate) use build::{BuiltBvh, PrimRef, SahCost};
 pub(crate) use dynamic::DynamicBvh;
@@ -41,7 +42,7 @@ pub(crate) use ray::TraversalRay;
 pub(crate) use refit::RefittableBvh;
 pub(crate) use space::{Aabb32, BvhSpace, RELATIVE_PADDING, centroid, is_near_cluster};
 pub(crate) use traverse::interleaved::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
-pub(crate) use traverse::packet::{ChildHits, PacketState, PacketTraversal};
+pub(crate) use traverse::packet::{PacketState, PacketTraversal};
 pub(crate) use traverse::point::BvhPoint;
 pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
 
@@ -152,6 +153,20 @@ impl Bvh8Node {
     /// Returns the lanes that hold a child.
     fn used_lanes(&self) -> impl Iterator<Item = usize> {
         (0..NODE_WIDTH).filter(|&lane| self.children[lane] != ChildRef::NONE)
+    }
+
+    /// Returns a bit for each lane that holds a child.
+    #[inline(always)]
+    fn used_mask<S: Simd>(&self, simd: S) -> u64 {
+        let children = u32x8::load_array(simd, bytemuck::cast(self.children));
+        children.simd_lt(ChildRef::NONE.0).to_bitmask()
+    }
+
+    /// Returns a bit for each lane that holds an inner node.
+    #[inline(always)]
+    fn inner_mask<S: Simd>(&self, simd: S) -> u64 {
+        let children = u32x8::load_array(simd, bytemuck::cast(self.children));
+        children.simd_lt(ChildRef::LEAF_BIT).to_bitmask()
     }
 
     /// Returns the union of the children's AABBs.

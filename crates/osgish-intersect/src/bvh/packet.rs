@@ -11,8 +11,11 @@ use super::padded_ray::{
 };
 use super::ray::MIN_DIRECTION_COMPONENT;
 use super::{Bvh8Node, BvhSpace, NODE_WIDTH, RELATIVE_PADDING};
-use crate::lanes::{GROUP_COUNT, GROUP_SIZE, Lanes, PacketPoints, group_bits};
+use crate::lanes::{GROUP_SIZE, Lanes, PacketPoints, active_groups, group_bits};
 use crate::simd::set_bits;
+
+/// The number of rays up to which a packet [is sparse](is_sparse).
+const MAX_SPARSE_RAYS: u32 = 16;
 
 /// The packet counterpart of [`PaddedRay`](super::PaddedRay), for one group of rays. Each array is
 /// indexed by axis.
@@ -123,10 +126,7 @@ impl RayPacket {
         let mut converted = 0;
         let mut origins = [Interval::empty(simd); 3];
         let mut directions = origins;
-        for group in 0..GROUP_COUNT {
-            if group_bits(active, group) == 0 {
-                continue;
-            }
+        for group in active_groups(active) {
             let rays = PaddedRays::new(simd, space, endpoints, group, margin as f32);
             let is_converted =
                 rays.is_in_range() & mask32x16::from_bitmask(simd, group_bits(active, group));
@@ -144,7 +144,9 @@ impl RayPacket {
             }
             on_group(group, &rays);
         }
-        self.frustum.set(&origins, &directions);
+        if !is_sparse(active) {
+            self.frustum.set(&origins, &directions);
+        }
         if margin <= MAX_MARGIN { converted } else { 0 }
     }
 
@@ -190,10 +192,7 @@ impl RayPacket {
         t_max: &Lanes<f32>,
     ) -> u64 {
         let mut hits = 0;
-        for group in 0..GROUP_COUNT {
-            if group_bits(active, group) == 0 {
-                continue;
-            }
+        for group in active_groups(active) {
             let mut t_enter = f32x16::splat(simd, 0.0);
             let mut t_exit = t_max.load(simd, group);
             for (slabs, planes) in self.slabs.iter().zip(&node.child_aabbs) {
@@ -275,6 +274,15 @@ impl<S: Simd> Interval<S> {
         let simd = self.min.simd;
         f32x8::splat(simd, self.max.reduce_max()).combine(f32x8::splat(simd, self.min.reduce_min()))
     }
+}
+
+/// Returns whether a set of rays is so small that it is faster to test each ray against all of a
+/// node's children than each child against all the rays. Such a set needs no frustum.
+///
+/// A camera's rays gain about 5% among small objects.
+#[inline(always)]
+pub(super) fn is_sparse(rays: u64) -> bool {
+    rays.count_ones() <= MAX_SPARSE_RAYS
 }
 
 /// Returns `1 / direction`, with tiny components raised so that the result is finite.

@@ -100,9 +100,28 @@ impl<'a> HitCollector<'a> {
         if !self.graph_walk_hits.is_empty() {
             return self.take_merged_hits(segment).pop();
         }
-        let hit = self.closest.as_ref()?.build_hit(segment);
+        self.has_closest().then(|| self.take_only_hit(segment))
+    }
+
+    /// Returns whether a nearest-hit or any-hit query has hit a triangle in a BLAS.
+    #[inline(always)]
+    pub(crate) fn has_closest(&self) -> bool {
+        self.closest.is_some()
+    }
+
+    /// Returns whether there is a list of hits, which [`drain_into`](Self::drain_into) must sort.
+    #[inline(always)]
+    pub(crate) fn has_list(&self) -> bool {
+        !(self.all.is_empty() & self.graph_walk_hits.is_empty())
+    }
+
+    /// Removes and returns the closest hit. There must be one, and no list.
+    #[inline(always)]
+    pub(crate) fn take_only_hit(&mut self, segment: &LineSegment) -> Hit {
+        let closest = self.closest.as_ref();
+        let hit = closest.expect("the caller has checked").build_hit(segment);
         self.closest = None;
-        Some(hit)
+        hit
     }
 
     /// Removes the collected hits and appends them to `hits`, nearest first. `t_max` is not reset.

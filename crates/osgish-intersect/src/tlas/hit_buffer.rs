@@ -12,8 +12,10 @@ use smallvec::SmallVec;
 use super::QueryContext;
 use super::packet::MIN_RAYS_PER_PACKET;
 use super::ray_order::{coherent_order, has_thin_packets};
+use crate::blas::Packet;
 use crate::hit::collector::HitCollector;
 use crate::hit::{Hit, HitLimit};
+use crate::lanes::PACKET_SIZE;
 use crate::segment::LineSegment;
 
 /// With fewer segments than this, interleaved traversal does not repay its setup cost.
@@ -73,6 +75,33 @@ impl HitBuffer {
         let first_hit = self.hits.len();
         collector.drain_into(segment, &mut self.hits);
         self.ranges[segment_index] = first_hit..self.hits.len();
+    }
+
+    /// Does the same as [`store_hits`](Self::store_hits) for each ray of a packet, but is faster
+    /// for nearest hits. `indices` are the indices of the packet's segments.
+    #[inline(never)]
+    pub(super) fn store_packet_hits(&mut self, indices: &[usize], packet: &mut Packet<'_>) {
+        if packet.collectors.iter().any(HitCollector::has_list) {
+            for (ray, &index) in indices.iter().enumerate() {
+                self.store_hits(index, packet.segments[ray], &mut packet.collectors[ray]);
+            }
+            return;
+        }
+
+        // Each ray has one hit or none. List those that have one, without a branch.
+        let mut rays = [0; PACKET_SIZE];
+        let mut count = 0;
+        for (ray, (collector, &index)) in packet.collectors.iter().zip(indices).enumerate() {
+            let first_hit = self.hits.len() + count;
+            let hit_count = usize::from(collector.has_closest());
+            self.ranges[index] = first_hit..first_hit + hit_count;
+            rays[count % PACKET_SIZE] = ray as u8;
+            count += hit_count;
+        }
+        self.hits.extend(rays[..count].iter().map(|&ray| {
+            let ray = usize::from(ray) % PACKET_SIZE;
+            packet.collectors[ray].take_only_hit(packet.segments[ray])
+        }));
     }
 }
 

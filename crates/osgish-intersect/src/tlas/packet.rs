@@ -31,7 +31,7 @@ const INITIAL_NODE_TESTS_SAVED: i64 = 200;
 struct PacketTracer<'a> {
     packet: Packet<'a>,
     tlas: PacketTraversal,
-    blas: BlasPacket<'a>,
+    blas: BlasPacket,
 }
 
 impl<'a> QueryContext<'a> {
@@ -48,7 +48,7 @@ impl<'a> QueryContext<'a> {
         let tracer = &mut PacketTracer {
             packet: Packet::new(&segments[0], || self.new_collector()),
             tlas: PacketTraversal::default(),
-            blas: BlasPacket::new(),
+            blas: BlasPacket::default(),
         };
         tracer.packet.state.node_tests_saved = INITIAL_NODE_TESTS_SAVED;
         let mut traced_count = 0;
@@ -96,15 +96,17 @@ impl<'a> QueryContext<'a> {
         if packet.state.is_incoherent() {
             return false;
         }
-        let rays = packet.segments.iter().zip(&mut packet.collectors);
-        for (ray, ((segment, collector), &index)) in rays.zip(indices).enumerate() {
-            if out_of_range >> ray & 1 == 1 {
-                self.trace(segment, collector);
-            } else {
-                self.intersect_outliers(simd, segment, collector);
-            }
-            buffer.store_hits(index, segment, collector);
+        for ray in set_bits(out_of_range) {
+            packet.with_ray(ray, |segment, collector| self.trace(segment, collector));
         }
+        if self.has_outliers() {
+            for ray in set_bits(all_rays & !out_of_range) {
+                packet.with_ray(ray, |segment, collector| {
+                    self.intersect_outliers(simd, segment, collector);
+                });
+            }
+        }
+        buffer.store_packet_hits(indices, packet);
         true
     }
 
@@ -116,7 +118,7 @@ impl<'a> QueryContext<'a> {
         entry: &'a TlasEntry,
         packet: &mut Packet<'a>,
         mut active: u64,
-        blas: &mut BlasPacket<'a>,
+        blas: &mut BlasPacket,
     ) {
         // Each ray has its own eye point, so an LOD may select the entry for only some of the rays.
         if self.is_conditional(entry) {
@@ -176,7 +178,7 @@ impl<'a> QueryContext<'a> {
         assembly: PlacedAssembly<'a>,
         packet: &mut Packet<'a>,
         active: u64,
-        blas: &mut BlasPacket<'a>,
+        blas: &mut BlasPacket,
     ) -> u64 {
         let traversal = &mut PacketTraversal::default();
         let Some(out_of_range) = assembly.start_packet(simd, traversal, packet, active) else {

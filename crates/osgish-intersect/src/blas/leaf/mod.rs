@@ -1,6 +1,6 @@
-//! A BLAS leaf, which holds up to eight triangles, and the `f32` SIMD test that culls all eight
-//! against a ray at once.
+//! A BLAS leaf, which holds up to eight triangles. [`cull`] tests them against rays in `f32`.
 
+mod cull;
 mod distance;
 mod refit;
 mod shear;
@@ -98,7 +98,12 @@ impl TriangleLeaf {
     /// Returns a corner of a lane's triangle in BVH space. Corners are numbered as in the geometry.
     #[inline(always)]
     pub(super) fn corner(&self, lane: usize, corner: usize) -> [f32; 3] {
-        let index = self.corner_index(lane, corner);
+        self.vertex(self.corner_index(lane, corner))
+    }
+
+    /// Returns one of the 16 stored vertices.
+    #[inline(always)]
+    fn vertex(&self, index: usize) -> [f32; 3] {
         let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| axis as usize + index);
         let coordinates = &self.coordinates;
         [coordinates[x], coordinates[y], coordinates[z]]
@@ -131,65 +136,6 @@ impl TriangleLeaf {
             }
         }
         planes
-    }
-
-    /// Returns a bit for each triangle that the ray's infinite line may hit.
-    ///
-    /// This is the edge test of [`watertight`](crate::triangle::watertight), with an error bound
-    /// wide enough for `f32`. It can give false positives, but never rejects a hit.
-    #[inline(always)]
-    pub(super) fn candidate_mask<S: Simd>(&self, simd: S, shear: &RayShear) -> u64 {
-        let apex = self.project(simd, shear, 0);
-        let shared = self.project(simd, shear, LANES);
-        let partner = Projected {
-            x: swap_partners(shared.x),
-            y: swap_partners(shared.y),
-        };
-        let a = apex.edge_function(shared);
-        let b = shared.edge_function(partner);
-        let c = partner.edge_function(apex);
-
-        // An edge function multiplies projected coordinates, so its error is bounded by the error
-        // of a coordinate times the sum of the corners' magnitudes. The ray misses if it is
-        // certainly left of one edge and certainly right of another. So a triangle is kept if the
-        // ray may be on the same side of all three edges. The NaN of an unused lane fails both
-        // comparisons, so that lane is never kept.
-        let magnitude = apex.l1_norm() + shared.l1_norm() + swap_partners(shared.l1_norm());
-        let error_bound = (magnitude + 2.0 * shear.error_bound) * shear.error_bound;
-        (a.min(b).min(c).simd_ge(-error_bound) | a.max(b).max(c).simd_le(error_bound)).to_bitmask()
-    }
-
-    /// Projects eight vertices along the ray: the apexes if `offset` is 0, or the shared vertices
-    /// if `offset` is [`LANES`].
-    #[inline(always)]
-    fn project<S: Simd>(&self, simd: S, shear: &RayShear, offset: usize) -> Projected<S> {
-        let values = |axis: usize| &self.coordinates[shear.axes[axis] as usize + offset..][..LANES];
-        let [x, y] = [values(0), values(1)];
-        let depth = f32x8::from_slice(simd, values(2));
-        Projected {
-            x: depth.mul_add(shear.slope[0], f32x8::from_slice(simd, x)) - shear.offset[0],
-            y: depth.mul_add(shear.slope[1], f32x8::from_slice(simd, y)) - shear.offset[1],
-        }
-    }
-}
-
-/// Eight points projected along a ray, onto a plane in which the ray is a point at the origin.
-#[derive(Clone, Copy)]
-struct Projected<S: Simd> {
-    x: f32x8<S>,
-    y: f32x8<S>,
-}
-
-impl<S: Simd> Projected<S> {
-    /// Returns twice the signed area of the triangle formed by the origin, `self` and `to`.
-    #[inline(always)]
-    fn edge_function(self, to: Self) -> f32x8<S> {
-        self.x.mul_sub(to.y, self.y * to.x)
-    }
-
-    #[inline(always)]
-    fn l1_norm(self) -> f32x8<S> {
-        self.x.abs() + self.y.abs()
     }
 }
 

@@ -26,11 +26,19 @@ pub(in crate::blas) struct RayShear {
 /// A [`RayShear`] for each ray of a packet.
 #[derive(Default)]
 pub(in crate::blas) struct RayShears {
-    /// The indices into [`AXIS_PERMUTATIONS`].
+    /// The indices into [`AXIS_PERMUTATIONS`]: 1 for x, 2 for y and 4 for z.
     dominant_axes: Lanes<u32>,
     slopes: [Lanes<f32>; 2],
     offsets: [Lanes<f32>; 2],
     error_bounds: Lanes<f32>,
+}
+
+/// The shears of one group of rays. Their axes differ, so each shear is written out as a matrix: a
+/// point projects to `rows[i] · point - offsets[i]`.
+pub(super) struct ShearGroup<S: Simd> {
+    pub(super) rows: [[f32x16<S>; 3]; 2],
+    pub(super) offsets: [f32x16<S>; 2],
+    pub(super) error_bound: f32x16<S>,
 }
 
 /// A cyclic permutation of the three axes.
@@ -108,6 +116,27 @@ impl RayShears {
         let x_bit = u32x16::splat(x.simd, 1);
         let dominant_axes = is_z.select(x_bit << 2, is_y.select(x_bit << 1, x_bit));
         dominant_axes.store_slice(&mut self.dominant_axes.0[GROUP_SIZE * group..][..GROUP_SIZE]);
+    }
+
+    #[inline(always)]
+    pub(super) fn group<S: Simd>(&self, simd: S, group: usize) -> ShearGroup<S> {
+        let dominant_axes =
+            u32x16::load_array_ref(simd, &self.dominant_axes.0.as_chunks().0[group]);
+        // Undo each ray's permutation. Those for a dominant x and a dominant y are each other's
+        // inverses, so `is_x` takes the place of `is_y`.
+        let (is_x, is_z) = (dominant_axes.simd_eq(1), dominant_axes.simd_eq(4));
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        ShearGroup {
+            rows: [
+                permute([one, zero, self.slopes[0].load(simd, group)], is_x, is_z),
+                permute([zero, one, self.slopes[1].load(simd, group)], is_x, is_z),
+            ],
+            offsets: [
+                self.offsets[0].load(simd, group),
+                self.offsets[1].load(simd, group),
+            ],
+            error_bound: self.error_bounds.load(simd, group),
+        }
     }
 
     #[inline(always)]

@@ -2,70 +2,49 @@
 //!
 //! The rays share the transform to local space and the BVH's node tests. At a leaf, each ray culls
 //! the triangles in `f32` as a single ray does. The survivors get the `f64` test eight at a time.
+//! A leaf that many rays reach has [`dense`] versions of both tests.
 
+mod dense;
+mod pairs;
+mod queue;
 mod triangle_batch;
 mod world;
 
 use fearless_simd::prelude::*;
 use osgish_core::internal::PathKey;
 
+use pairs::PAIR_COUNT;
+use queue::CandidateQueue;
 use triangle_batch::TriangleBatch;
 pub(crate) use world::Packet;
 
+use super::Instance;
 use super::leaf::RayShears;
 use super::traverse::MARGIN_ERROR_FACTOR;
-use super::{Instance, TriangleLeaf};
-use crate::bvh::{ChildHits, PacketTraversal};
-use crate::lanes::{PACKET_SIZE, PacketPoints};
-use crate::simd::{call_outlined, set_bits};
+use crate::bvh::PacketTraversal;
+use crate::lanes::PacketPoints;
+use crate::simd::call_outlined;
 
-/// The capacity of the queue of candidates. The queue is emptied when it is half full, because the
-/// next leaf may add an item for every ray.
-const QUEUE_CAPACITY: usize = 2 * PACKET_SIZE;
-
-/// The number of candidates that are worth an `f64` test before the next node. A longer wait would
-/// fill more SIMD lanes, but would traverse more nodes with an outdated `t_max`.
+/// The length at which the queue is worth an `f64` test before traversal goes on. A longer wait
+/// would fill more SIMD lanes, but would traverse more nodes with an outdated `t_max`.
 const MIN_QUEUE_LEN: usize = 4;
 
 /// The working memory for tracing a [`Packet`] through a BLAS.
-pub(crate) struct BlasPacket<'a> {
+#[derive(Default)]
+pub(crate) struct BlasPacket {
     traversal: PacketTraversal,
     /// The segments' start points and end points in the instance's local space.
     local_ends: [PacketPoints; 2],
     shears: RayShears,
-    queue: [Candidates<'a>; QUEUE_CAPACITY],
+    queue: CandidateQueue,
     batch: TriangleBatch,
 }
 
-/// The triangles of one leaf that have passed one ray's `f32` test.
-#[derive(Clone, Copy)]
-struct Candidates<'a> {
-    leaf: &'a TriangleLeaf,
-    ray: u8,
-    /// A bit for each of the triangles.
-    lanes: u8,
-}
-
-impl<'a> BlasPacket<'a> {
-    pub(crate) fn new() -> Self {
-        let unused = Candidates {
-            leaf: &TriangleLeaf::EMPTY,
-            ray: 0,
-            lanes: 0,
-        };
-        Self {
-            traversal: PacketTraversal::default(),
-            local_ends: Default::default(),
-            shears: RayShears::default(),
-            queue: [unused; _],
-            batch: TriangleBatch::default(),
-        }
-    }
-
+impl BlasPacket {
     /// Adds the hits of the `active` rays on an instance's inlier triangles to their collectors.
     /// Returns the rays that are out of range for a packet, which the caller must trace singly.
     #[inline(always)]
-    pub(super) fn intersect<S: Simd>(
+    pub(super) fn intersect<'a, S: Simd>(
         &mut self,
         simd: S,
         instance: &'a Instance,
@@ -86,61 +65,68 @@ impl<'a> BlasPacket<'a> {
             |group, rays| self.shears.set(group, rays),
         );
 
-        let mut leaves = ChildHits::NONE;
         let mut is_finished = false;
         while !is_finished {
-            let mut queue_len = 0;
-            while queue_len < MIN_QUEUE_LEN || (queue_len < PACKET_SIZE && !leaves.is_empty()) {
-                if leaves.is_empty() {
-                    let Some(next) = self.traversal.next_leaves(simd, &bvh, &mut packet.state)
-                    else {
-                        is_finished = true;
-                        break;
-                    };
-                    leaves = next;
+            let leaves = self.traversal.next_leaves(simd, &bvh, &mut packet.state);
+            is_finished = leaves.is_empty();
+            for &(index, rays) in leaves {
+                let leaf = (index, &bvh.leaves[index]);
+                if !dense::is_dense(rays) {
+                    self.queue.add_leaf(simd, leaf, rays, &self.shears);
+                    continue;
                 }
-                let (leaf, rays) = leaves.pop_leaf(&bvh);
-                // To avoid a branch, an item is always written, and kept only if it has a triangle.
-                for ray in set_bits(rays) {
-                    let lanes = leaf.candidate_mask(simd, &self.shears.get(ray)) as u8;
-                    let ray = ray as u8;
-                    self.queue[queue_len % QUEUE_CAPACITY] = Candidates { leaf, ray, lanes };
-                    queue_len += usize::from(lanes != 0);
-                }
+                let (local, queue) = ((&self.local_ends, &self.shears), &mut self.queue);
+                call_outlined(
+                    simd,
+                    #[inline(always)]
+                    || {
+                        dense::intersect_leaf(
+                            simd,
+                            (instance, path),
+                            leaf,
+                            rays,
+                            local,
+                            queue,
+                            packet,
+                        )
+                    },
+                );
             }
-            self.intersect_queue(simd, queue_len, instance, path, packet);
+            let min_len = if is_finished { 1 } else { MIN_QUEUE_LEN };
+            if self.queue.len() >= min_len {
+                call_outlined(
+                    simd,
+                    #[inline(always)]
+                    || self.intersect_queue(simd, instance, path, packet),
+                );
+            }
         }
         out_of_range
     }
 
-    /// Runs the `f64` test on the triangles of the first `len` items of the queue.
+    /// Runs the `f64` test on the queued triangles, and empties the queue.
     #[inline(always)]
-    fn intersect_queue<S: Simd>(
+    fn intersect_queue<'a, S: Simd>(
         &mut self,
         simd: S,
-        len: usize,
         instance: &Instance,
         path: &'a PathKey,
         packet: &mut Packet<'a>,
     ) {
-        let mut triangles = self.queue[..len].iter().flat_map(|candidates| {
-            set_bits(candidates.lanes.into()).map(move |lane| (candidates, lane))
-        });
+        let leaves = instance.blas.bvh().leaves;
+        let mut candidates = self.queue.drain();
         loop {
-            while !self.batch.is_full()
-                && let Some((&Candidates { leaf, ray, .. }, lane)) = triangles.next()
-            {
-                self.batch
-                    .push(instance, (leaf, lane), ray.into(), packet, &self.local_ends);
+            let mut len = 0;
+            for (index, candidate) in (0..PAIR_COUNT).zip(&mut candidates) {
+                let triangle = (&leaves[candidate.leaf_index], candidate.lane);
+                let ray = (candidate.ray, &self.local_ends);
+                self.batch.set(index, instance, triangle, ray, packet);
+                len += 1;
             }
-            if self.batch.is_empty() {
+            if len == 0 {
                 return;
             }
-            call_outlined(
-                simd,
-                #[inline(always)]
-                || self.batch.intersect(simd, instance, path, packet),
-            );
+            self.batch.intersect(simd, len, instance, path, packet);
         }
     }
 }

@@ -8,20 +8,23 @@
 //! For a lidar's beams or a vehicle's probes, this is two to three times as fast as
 //! [interleaved traversal](super::interleaved).
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*};
 
-use crate::bvh::packet::{PaddedRays, RayPacket};
+use crate::bvh::packet::{PaddedRays, RayPacket, is_sparse};
 use crate::bvh::ray::{LANE_MASK, to_sort_keys};
-use crate::bvh::{Bvh, BvhSpace, ChildRef, NODE_WIDTH};
+use crate::bvh::{Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::lanes::{GROUP_COUNT, GROUP_SIZE, Lanes, PacketPoints};
-use crate::simd::{call_outlined, set_bits};
+use crate::simd::{call_outlined, prefetch, set_bits};
 
 /// The cost of testing a packet against a node, relative to the cost of testing one ray.
-const PACKET_NODE_TEST_COST: i64 = 8;
+const PACKET_NODE_TEST_COST: i64 = 6;
 
-/// With this many active rays or fewer, it is faster to test each ray against all of a node's
-/// children than each child against all the rays. A picture of small objects gains about 5%.
-const MAX_RAYS_TESTED_SINGLY: u32 = 16;
+/// The capacity of the list that [`PacketTraversal::next_leaves`] returns.
+const MAX_LEAVES: usize = 32;
+
+/// That list ends once its leaves have this many rays in total. A longer list would hide more
+/// memory latency, but would test more leaves with an outdated `t_max`.
+const RAYS_AT_LEAVES: u32 = 48;
 
 /// The traversal of one BVH by a packet. It is large, so it is reused from packet to packet.
 #[derive(Default)]
@@ -31,7 +34,16 @@ pub(crate) struct PacketTraversal {
     /// entries are in use.
     stack: Vec<StackEntry>,
     stack_len: usize,
+    /// For each child that the last node test reported as hit, the rays that hit it.
+    child_rays: ChildRays,
+    /// The storage for the result of [`next_leaves`](Self::next_leaves).
+    leaves: [(usize, u64); MAX_LEAVES],
 }
+
+/// A mask of rays for each of a node's children, aligned for one SIMD store.
+#[derive(Default)]
+#[repr(align(64))]
+struct ChildRays([u64; NODE_WIDTH]);
 
 #[derive(Clone, Copy)]
 struct StackEntry {
@@ -40,14 +52,6 @@ struct StackEntry {
     t_enter: f32,
     /// The rays that hit the child's AABB.
     rays: u64,
-}
-
-/// Some of a node's children, and the rays that hit each of them.
-pub(crate) struct ChildHits {
-    children: [ChildRef; NODE_WIDTH],
-    rays: [u64; NODE_WIDTH],
-    /// A bit for each of those children.
-    lanes: u64,
 }
 
 /// The state that a packet carries through the TLAS and through every BLAS that it enters.
@@ -82,7 +86,8 @@ impl PacketTraversal {
             },
         );
         self.stack_len = 0;
-        self.free_entries()[0] = StackEntry {
+        self.make_room();
+        self.stack[0] = StackEntry {
             child: root,
             t_enter: 0.0,
             rays,
@@ -109,41 +114,49 @@ impl PacketTraversal {
                 if !child.is_node() {
                     return Some((&bvh.leaves[child.index()], rays));
                 }
-                let (hits, t_enter) = self.intersect_node(simd, bvh, child, rays, state);
-                self.push(&hits, hits.lanes, t_enter);
+                let node = &bvh.nodes[child.index()];
+                let (lanes, t_enter) = self.intersect_node(simd, node, rays, state);
+                self.push(bvh, node, lanes, t_enter);
             },
         )
     }
 
-    /// Returns the leaves of the next node that has any, without sorting them or stacking them.
+    /// Returns the next few leaves in no particular order, each as its index and the mask of the
+    /// rays that hit its AABB. Returns none at the end of the traversal.
     ///
-    /// This suits a BLAS, whose leaves are cheap.
+    /// This suits a BLAS, whose leaves are cheap. They are not sorted, and they load from memory
+    /// while the following nodes are tested, which saves a camera's rays 10% to 25% of their time.
     #[inline(always)]
     pub(crate) fn next_leaves<S: Simd, L>(
         &mut self,
         simd: S,
         bvh: &Bvh<'_, L>,
         state: &mut PacketState,
-    ) -> Option<ChildHits> {
-        loop {
-            let (child, rays) = self.pop(simd, state)?;
+    ) -> &[(usize, u64)] {
+        let mut count = 0;
+        let mut ray_count = 0;
+        while count + NODE_WIDTH <= MAX_LEAVES
+            && ray_count < RAYS_AT_LEAVES
+            && let Some((child, rays)) = self.pop(simd, state)
+        {
             if !child.is_node() {
-                // The root is a leaf.
-                return Some(ChildHits {
-                    children: [child; _],
-                    rays: [rays; _],
-                    lanes: 1,
-                });
+                // This method pushes no leaves, so this one is the root.
+                self.leaves[0] = (child.index(), rays);
+                return &self.leaves[..1];
             }
-            let (mut hits, t_enter) = self.intersect_node(simd, bvh, child, rays, state);
-            // As signed integers, inner nodes are the only non-negative children.
-            let is_node = i32x8::load_array(simd, bytemuck::cast(hits.children)).simd_ge(0);
-            self.push(&hits, hits.lanes & is_node.to_bitmask(), t_enter);
-            hits.lanes &= !is_node.to_bitmask();
-            if hits.lanes != 0 {
-                return Some(hits);
+            let node = &bvh.nodes[child.index()];
+            let (lanes, t_enter) = self.intersect_node(simd, node, rays, state);
+            let inner_lanes = node.inner_mask(simd);
+            for lane in set_bits(lanes & !inner_lanes).map(|bit| bit % NODE_WIDTH) {
+                let (leaf, rays) = (node.children[lane], self.child_rays.0[lane]);
+                prefetch(bvh.leaves.as_ptr().wrapping_add(leaf.index()).cast());
+                self.leaves[count % MAX_LEAVES] = (leaf.index(), rays);
+                count += 1;
+                ray_count += rays.count_ones();
             }
+            self.push(bvh, node, lanes & inner_lanes, t_enter);
         }
+        &self.leaves[..count]
     }
 
     /// Pops the nearest child that some ray can still reach, and returns it with those rays.
@@ -160,88 +173,71 @@ impl PacketTraversal {
         None
     }
 
-    /// Tests the `active` rays against a node's children. Also returns, for each child, a lower
-    /// bound on the `t` at which any of the rays enters it.
+    /// Tests the `active` rays against a node's children, and fills `child_rays`. Returns a bit for
+    /// each child that is hit, and a lower bound on the `t` at which any ray enters each child.
     #[inline(always)]
-    fn intersect_node<S: Simd, L>(
-        &self,
+    fn intersect_node<S: Simd>(
+        &mut self,
         simd: S,
-        bvh: &Bvh<'_, L>,
-        node: ChildRef,
+        node: &Bvh8Node,
         active: u64,
         state: &mut PacketState,
-    ) -> (ChildHits, f32x8<S>) {
+    ) -> (u64, f32x8<S>) {
         state.node_tests_saved += i64::from(active.count_ones()) - PACKET_NODE_TEST_COST;
-        let node = &bvh.nodes[node.index()];
         let t_max = &state.t_max;
-        let (lanes_in_frustum, t_enter) = self.rays.frustum.intersect_node(simd, node);
-        let mut hits = ChildHits {
-            children: node.children,
-            rays: [0; NODE_WIDTH],
-            lanes: 0,
-        };
-        if active.count_ones() <= MAX_RAYS_TESTED_SINGLY {
+        if is_sparse(active) {
             let (rays, t_enter) = self.rays.intersect_each_ray(simd, node, active, t_max);
-            hits.rays = rays.to_array();
-            hits.lanes = lanes_in_frustum & !rays.simd_eq(0).to_bitmask();
-            for lane in set_bits(hits.lanes) {
-                bvh.prefetch(node.children[lane % NODE_WIDTH]);
-            }
-            return (hits, t_enter);
+            rays.store_array(&mut self.child_rays.0);
+            let lanes = node.used_mask(simd) & !rays.simd_eq(0).to_bitmask();
+            return (lanes, t_enter);
         }
+        // Without `black_box`, the compiler would share the planes' loads between the two branches,
+        // and split them into many small ones.
+        let node = std::hint::black_box(node);
+        let (lanes_in_frustum, t_enter) = self.rays.frustum.intersect_node(simd, node);
+        let mut lanes = 0;
         for lane in set_bits(lanes_in_frustum).map(|bit| bit % NODE_WIDTH) {
-            bvh.prefetch(node.children[lane]);
-            hits.rays[lane] = self.rays.intersect_child(simd, node, lane, active, t_max);
-            hits.lanes |= u64::from(hits.rays[lane] != 0) << lane;
+            let rays = self.rays.intersect_child(simd, node, lane, active, t_max);
+            self.child_rays.0[lane] = rays;
+            lanes |= u64::from(rays != 0) << lane;
         }
-        (hits, t_enter)
+        (lanes, t_enter)
     }
 
-    /// Pushes the children in `lanes`, from far to near.
+    /// Pushes and prefetches a node's children in `lanes`, from far to near.
     #[inline(always)]
-    fn push<S: Simd>(&mut self, hits: &ChildHits, lanes: u64, t_enter: f32x8<S>) {
+    fn push<S: Simd, L>(
+        &mut self,
+        bvh: &Bvh<'_, L>,
+        node: &Bvh8Node,
+        lanes: u64,
+        t_enter: f32x8<S>,
+    ) {
+        if lanes == 0 {
+            return;
+        }
         // Sort without branches: a child's position is the number of children behind it.
         let keys = to_sort_keys(t_enter);
-        let entries = self.free_entries();
+        self.make_room();
+        let entries = &mut self.stack[self.stack_len..][..NODE_WIDTH];
         for lane in set_bits(lanes).map(|bit| bit % NODE_WIDTH) {
+            bvh.prefetch(node.children[lane]);
             let farther_lanes = keys.simd_gt(keys[lane]).to_bitmask() & lanes;
             entries[farther_lanes.count_ones() as usize % NODE_WIDTH] = StackEntry {
-                child: hits.children[lane],
+                child: node.children[lane],
                 t_enter: f32::from_bits(keys[lane] & !LANE_MASK),
-                rays: hits.rays[lane],
+                rays: self.child_rays.0[lane],
             };
         }
         self.stack_len += lanes.count_ones() as usize;
     }
 
-    /// Returns room for one node's children above the top of the stack.
+    /// Makes room for one node's children above the top of the stack.
     #[inline(always)]
-    fn free_entries(&mut self) -> &mut [StackEntry] {
+    fn make_room(&mut self) {
         if self.stack.len() < self.stack_len + NODE_WIDTH {
             self.stack.extend([StackEntry::UNUSED; 8 * NODE_WIDTH]);
         }
-        &mut self.stack[self.stack_len..][..NODE_WIDTH]
-    }
-}
-
-impl ChildHits {
-    pub(crate) const NONE: Self = Self {
-        children: [ChildRef::NONE; _],
-        rays: [0; _],
-        lanes: 0,
-    };
-
-    #[inline(always)]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.lanes == 0
-    }
-
-    /// Removes one child and returns it with its rays. There must be one, and it must be a leaf.
-    #[inline(always)]
-    pub(crate) fn pop_leaf<'a, L>(&mut self, bvh: &Bvh<'a, L>) -> (&'a L, u64) {
-        let lane = self.lanes.trailing_zeros() as usize % NODE_WIDTH;
-        self.lanes &= self.lanes - 1;
-        (&bvh.leaves[self.children[lane].index()], self.rays[lane])
     }
 }
 
