@@ -128,6 +128,7 @@ impl Mesh {
         let count = self.vertices.len();
         let edits = self.edits.get_or_insert_default();
         self.inlier_box.take();
+        self.dop.take();
         self.cache.0.note(moved, count);
         self.grid_cache.0.note(moved, count);
         edits.region_tree.note(moved, count);

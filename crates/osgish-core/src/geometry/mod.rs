@@ -7,6 +7,7 @@ mod bounds;
 mod box_tree;
 mod builder;
 mod cache;
+mod dop;
 mod edit;
 mod grid;
 mod height_field;
@@ -29,6 +30,7 @@ use nalgebra::{Point2, Point3, Vector3};
 use attributes::Attributes;
 pub use builder::GeometryBuilder;
 pub use cache::GeometryCache;
+use dop::Dop;
 use edit::EditState;
 pub use height_field::HeightField;
 pub use indices::Indices;
@@ -71,6 +73,7 @@ struct Mesh {
     attributes: Attributes,
     bounding_box: Option<BoundingBox>,
     inlier_box: OnceLock<Option<BoundingBox>>,
+    dop: OnceLock<Box<Dop>>,
     cache: GeometryCache,
     grid_cache: GeometryCache,
     edits: Option<Box<EditState>>,
@@ -218,6 +221,7 @@ impl Geometry {
             attributes,
             bounding_box,
             inlier_box: OnceLock::new(),
+            dop: OnceLock::new(),
             cache: GeometryCache::default(),
             grid_cache: GeometryCache::default(),
             edits: None,

@@ -113,13 +113,13 @@ impl<'a> NodeRef<'a> {
         self.drawable()?.geometry_box()
     }
 
-    /// Returns the [AABB](Self::geometry_box) of a drawable that has neither a skin nor a morph.
+    /// Returns the geometry of a drawable that has neither a skin nor a morph.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn rigid_geometry_box(self) -> Option<BoundingBox> {
+    pub fn rigid_geometry(self) -> Option<&'a Geometry> {
         match &self.slot.node.kind {
             NodeKind::Drawable(drawable) if drawable.deformer.is_none() => {
-                drawable.base_geometry().bounding_box()
+                Some(drawable.base_geometry())
             }
             _ => None,
         }

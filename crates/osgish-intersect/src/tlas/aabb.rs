@@ -87,6 +87,23 @@ impl Tlas {
         is_member.then(|| self.general_aabb(scene, entry))?
     }
 
+    /// Shrinks the AABB of each rotated instance in the world's BVH to fit the instance's geometry.
+    ///
+    /// This is done only once, after the build. An instance that moves gets the looser AABB again,
+    /// which is quicker to compute and still fits in the BVH's inner nodes.
+    pub(super) fn shrink_rotated_instances(&mut self, scene: &Scene) {
+        for item in 0..self.entries.len() {
+            let entry = &self.entries[item];
+            if entry.is_instance
+                && entry.assembly == AssemblyId::WORLD
+                && let Some(geometry) = entry.bottom(scene).rigid_geometry()
+                && let Some(bounds) = geometry.tight_box(&self.assembly_matrix(scene, entry))
+            {
+                self.assemblies[AssemblyId::WORLD].bvh.shrink(item, &bounds);
+            }
+        }
+    }
+
     /// Returns the AABB of any entry, in the space of its assembly.
     #[inline(never)]
     pub(super) fn general_aabb(&self, scene: &Scene, entry: &TlasEntry) -> Option<BoundingBox> {

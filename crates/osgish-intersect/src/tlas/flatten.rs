@@ -45,6 +45,7 @@ impl Tlas {
         let mut dirty = vec![tlas.add_entry(scene.root(), None)];
         tlas.flatten(scene, &mut dirty, entry_budget);
         tlas.refit(scene, dirty);
+        tlas.shrink_rotated_instances(scene);
         tlas
     }
 

@@ -122,7 +122,7 @@ impl Tlas {
         if is_nested || transform.frame() != ReferenceFrame::Relative {
             return None;
         }
-        let bounds = entry.bottom(scene).rigid_geometry_box()?;
+        let bounds = entry.bottom(scene).rigid_geometry()?.bounding_box()?;
 
         // Multiply the matrices.
         let [x, y, z, w] = parent.branch().matrix.data.0;

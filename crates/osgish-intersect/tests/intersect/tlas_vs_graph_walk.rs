@@ -7,6 +7,7 @@
 
 mod assemblies;
 mod motion;
+mod rotated;
 mod scenes;
 
 use fastrand::Rng;

@@ -1,6 +1,7 @@
 //! Refitting the AABBs above a child that has moved or has been removed.
 
 use fearless_simd::{f32x4, prelude::*};
+use osgish_core::BoundingBox;
 
 use super::{ChildLocation, DynamicBvh};
 use crate::bvh::{Aabb32, ChildRef, NODE_WIDTH};
@@ -32,6 +33,15 @@ impl DynamicBvh {
         }
         self.record_change(item);
         true
+    }
+
+    /// Gives an inlier an AABB that lies within its present one, and leaves its ancestors as they
+    /// are. This lasts until the item's next update, or until the BVH is rebuilt.
+    pub(crate) fn shrink(&mut self, item: usize, bounds: &BoundingBox) {
+        if let Some(&Some(location)) = self.item_locations.get(item) {
+            let bounds = self.extent.space.to_aabb32(bounds);
+            self.nodes[location.node()].set_child_aabb(location.lane(), bounds);
+        }
     }
 
     /// Sets a child's AABB, and enlarges each ancestor that does not contain the new AABB.
