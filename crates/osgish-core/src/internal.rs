@@ -1,6 +1,8 @@
 //! Items shared with the other osgish crates. They are not part of the public API.
 
-pub use crate::geometry::{GeometryCache, Indices, MovedVertices, WeakGeometry, sorted_set};
+pub use crate::geometry::{
+    GeometryCache, Indices, MovedVertices, WeakGeometry, range_and_holes, sorted_set,
+};
 pub use crate::id::Serial;
 pub use crate::material::{Color, ColorMode, CullTest, Priority, Setting, State, Winding};
 pub use crate::math::{

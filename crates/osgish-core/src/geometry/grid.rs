@@ -77,7 +77,7 @@ impl GeometryBuilder {
 }
 
 /// Returns the range of the heights that are not NaN, and whether any height is NaN.
-fn range_and_holes(heights: &[f64]) -> ([f64; 2], bool) {
+pub fn range_and_holes(heights: &[f64]) -> ([f64; 2], bool) {
     // The lanes are independent, so the compiler vectorises the loop.
     const LANES: usize = 8;
     let mut min = [f64::INFINITY; LANES];

@@ -32,6 +32,7 @@ pub use builder::GeometryBuilder;
 pub use cache::GeometryCache;
 use dop::Dop;
 use edit::EditState;
+pub use grid::range_and_holes;
 pub use height_field::HeightField;
 pub use indices::Indices;
 pub use moved::{MovedVertices, sorted_set};

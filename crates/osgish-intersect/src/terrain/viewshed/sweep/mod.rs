@@ -27,6 +27,7 @@ mod wedge;
 
 use std::sync::Mutex;
 
+use osgish_core::internal::range_and_holes;
 use rayon::prelude::*;
 
 use super::cells::{CellHeights, CellState, Cells};
@@ -114,18 +115,7 @@ fn hidden_cells(view: &GridView<'_>, wedges: &[Wedge]) -> (Vec<Option<CellState>
             }
         }
 
-        // The eight ranges are independent, so the compiler vectorises the loop.
-        let [mut min, mut max] = NO_RANGE.map(|bound| [bound; 8]);
-        let (groups, rest) = values.as_chunks::<8>();
-        for group in groups {
-            for (i, &value) in group.iter().enumerate() {
-                min[i] = fast_min(value, min[i]);
-                max[i] = fast_max(value, max[i]);
-            }
-        }
-        let ranges = min.into_iter().zip(max).map(|(min, max)| [min, max]);
-        let rest = rest.iter().map(|&value| [value; 2]);
-        ranges.chain(rest).fold(NO_RANGE, union)
+        range_and_holes(values).0
     };
     let rows = states.par_chunks_mut(columns).enumerate();
     let range = rows.map(mark_row).reduce(|| NO_RANGE, union);
