@@ -162,13 +162,6 @@ impl Bvh8Node {
         children.simd_lt(ChildRef::NONE.0).to_bitmask()
     }
 
-    /// Returns a bit for each lane that holds an inner node.
-    #[inline(always)]
-    fn inner_mask<S: Simd>(&self, simd: S) -> u64 {
-        let children = u32x8::load_array(simd, bytemuck::cast(self.children));
-        children.simd_lt(ChildRef::LEAF_BIT).to_bitmask()
-    }
-
     /// Returns the union of the children's AABBs.
     #[inline]
     fn aabb(&self) -> Aabb32 {
@@ -180,6 +173,13 @@ impl Bvh8Node {
         }
         bounds
     }
+}
+
+/// Returns a bit for each of a node's children that is a leaf or is unused.
+#[inline(always)]
+fn leaf_mask<S: Simd>(simd: S, children: [ChildRef; NODE_WIDTH]) -> u64 {
+    let children = u32x8::load_array(simd, bytemuck::cast(children));
+    children.simd_ge(ChildRef::LEAF_BIT).to_bitmask()
 }
 
 /// Sorts items by their bit-reversed IDs. Consecutive IDs usually lie in a row, and inserting them

@@ -9,7 +9,7 @@ use nalgebra::Point3;
 use osgish_core::internal::PathKey;
 
 use super::Packet;
-use super::pairs::Pairs;
+use super::candidates8::Candidates8;
 use super::queue::CandidateQueue;
 use crate::blas::leaf::{LANES, RayShears};
 use crate::blas::{Instance, TriangleLeaf};
@@ -55,13 +55,13 @@ pub(super) fn intersect_leaf<'a, S: Simd>(
         let [starts, ends] = local_ends;
         for half_group in active_half_groups(rays) {
             let first_ray = HALF_GROUP_SIZE * half_group;
-            let pairs = Pairs {
+            let candidates = Candidates8 {
                 ends: [load(simd, starts, half_group), load(simd, ends, half_group)],
                 magnitudes: packet.magnitudes.load(simd, half_group),
                 corners: [splat(simd, a), splat(simd, b), splat(simd, c)],
                 used: rays >> first_ray & ((1 << HALF_GROUP_SIZE) - 1),
             };
-            pairs.intersect(
+            candidates.intersect(
                 |index| (first_ray + index, primitive),
                 instance,
                 path,

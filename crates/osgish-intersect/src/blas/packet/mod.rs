@@ -4,8 +4,8 @@
 //! the triangles in `f32` as a single ray does. The survivors get the `f64` test eight at a time.
 //! A leaf that many rays reach has [`dense`] versions of both tests.
 
+mod candidates8;
 mod dense;
-mod pairs;
 mod queue;
 mod triangle_batch;
 mod world;
@@ -13,7 +13,7 @@ mod world;
 use fearless_simd::prelude::*;
 use osgish_core::internal::PathKey;
 
-use pairs::PAIR_COUNT;
+use candidates8::CANDIDATE_COUNT;
 use queue::CandidateQueue;
 use triangle_batch::TriangleBatch;
 pub(crate) use world::Packet;
@@ -117,7 +117,7 @@ impl BlasPacket {
         let mut candidates = self.queue.drain();
         loop {
             let mut len = 0;
-            for (index, candidate) in (0..PAIR_COUNT).zip(&mut candidates) {
+            for (index, candidate) in (0..CANDIDATE_COUNT).zip(&mut candidates) {
                 let triangle = (&leaves[candidate.leaf_index], candidate.lane);
                 let ray = (candidate.ray, &self.local_ends);
                 self.batch.set(index, instance, triangle, ray, packet);

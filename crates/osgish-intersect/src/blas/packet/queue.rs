@@ -1,5 +1,5 @@
-//! The queue of *candidates*: the pairs of a ray and a triangle that have passed the `f32` test,
-//! and wait for the `f64` test.
+//! The queue of *candidates*, which wait for the `f64` test. Each is a ray and a triangle that have
+//! passed the `f32` test.
 
 use std::{iter, mem};
 

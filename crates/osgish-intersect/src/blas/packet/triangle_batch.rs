@@ -1,18 +1,18 @@
-//! Gathers eight pairs of a ray and a triangle, and runs the `f64` test on them together.
+//! Gathers eight candidates, each a ray and a triangle, and runs the `f64` test on them together.
 //!
-//! Compared with testing each pair alone, that saves a lidar about a tenth of its time.
+//! Compared with testing each candidate alone, that saves a lidar about a tenth of its time.
 
 use fearless_simd::{f64x8, prelude::*};
 use osgish_core::internal::PathKey;
 
 use super::Packet;
-use super::pairs::{PAIR_COUNT, Pairs};
+use super::candidates8::{CANDIDATE_COUNT, Candidates8};
 use crate::blas::{Instance, TriangleLeaf};
 use crate::lanes::PacketPoints;
 use crate::triangle::moller_trumbore8::Vector3x8;
 
 /// Eight points, indexed by axis and then by lane.
-type Points<T> = [[T; PAIR_COUNT]; 3];
+type Points<T> = [[T; CANDIDATE_COUNT]; 3];
 
 /// Up to eight rays of a packet, each with a triangle of the same instance.
 #[derive(Default)]
@@ -22,15 +22,15 @@ pub(super) struct TriangleBatch {
     local_ends: [Points<f64>; 2],
     /// The triangles' corners in local space, unless the leaves hold them exactly.
     local_corners: [Points<f64>; 3],
-    magnitudes: [f64; PAIR_COUNT],
+    magnitudes: [f64; CANDIDATE_COUNT],
     /// The triangles' corners in BVH space, if the leaves hold them exactly.
     leaf_corners: [Points<f32>; 3],
-    primitives: [u32; PAIR_COUNT],
-    rays: [usize; PAIR_COUNT],
+    primitives: [u32; CANDIDATE_COUNT],
+    rays: [usize; CANDIDATE_COUNT],
 }
 
 impl TriangleBatch {
-    /// Stores the triangle in one lane of a leaf, and one ray of a packet, as the pair at `index`.
+    /// Stores the triangle in one lane of a leaf, and one ray of a packet, at `index`.
     #[inline(always)]
     pub(super) fn set(
         &mut self,
@@ -58,7 +58,7 @@ impl TriangleBatch {
         }
     }
 
-    /// Tests the first `len` pairs, and adds the hits to the rays' collectors.
+    /// Tests the first `len` candidates, and adds the hits to the rays' collectors.
     #[inline(always)]
     pub(super) fn intersect<'a, S: Simd>(
         &self,
@@ -69,7 +69,7 @@ impl TriangleBatch {
         packet: &mut Packet<'a>,
     ) {
         let [start, end] = &self.local_ends;
-        let pairs = Pairs {
+        let candidates = Candidates8 {
             ends: [load(simd, start), load(simd, end)],
             magnitudes: f64x8::load_array_ref(simd, &self.magnitudes),
             corners: [
@@ -79,8 +79,8 @@ impl TriangleBatch {
             ],
             used: (1 << len) - 1,
         };
-        let pair_at = |index: usize| (self.rays[index], self.primitives[index]);
-        pairs.intersect(pair_at, instance, path, packet);
+        let ids_at = |index: usize| (self.rays[index], self.primitives[index]);
+        candidates.intersect(ids_at, instance, path, packet);
     }
 
     /// Returns one corner of each triangle in local space.

@@ -3,7 +3,7 @@
 use std::array;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x8, prelude::*, u32x8};
+use fearless_simd::{f32x8, prelude::*};
 use nalgebra::Vector3;
 
 use crate::bvh::ray::MIN_DIRECTION_COMPONENT;
@@ -81,13 +81,6 @@ impl ObbNode {
         let extent = |slab: &Slab8| fast_max(slab.max[lane] - slab.min[lane], 0.0);
         let [a, b, c] = self.slabs.each_ref().map(extent);
         a * (b + c) + b * c
-    }
-
-    /// Returns a bit for each child that is not a node.
-    #[inline(always)]
-    pub(super) fn leaf_mask<S: Simd>(&self, simd: S) -> u64 {
-        let children = u32x8::load_array(simd, bytemuck::cast(self.children));
-        children.simd_ge(ChildRef::LEAF_BIT).to_bitmask()
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::OrientedBvh;
 use super::node::{ObbNode, ObbRay};
-use crate::bvh::{ChildRef, NODE_WIDTH, PaddedRay};
+use crate::bvh::{ChildRef, NODE_WIDTH, PaddedRay, leaf_mask};
 use crate::simd::{prefetch, set_bits};
 
 /// The largest number of nodes that one round of a traversal tests. Their children fill the bits
@@ -97,19 +97,19 @@ impl Round {
         ray_t_max: f32,
     ) {
         let mut hit_mask = 0;
-        let mut leaf_mask = 0;
+        let mut leaf_lanes = 0;
         for (index, entry) in entries.iter().rev().enumerate() {
             if entry.t_enter() <= ray_t_max {
                 let node = &nodes[entry.node()];
                 let (hits, t_enters) = ray.intersect_node(node, ray_t_max);
                 hit_mask |= hits << (index * NODE_WIDTH);
-                leaf_mask |= node.leaf_mask(t_enters.simd) << (index * NODE_WIDTH);
+                leaf_lanes |= leaf_mask(t_enters.simd, node.children) << (index * NODE_WIDTH);
                 self.children[index] = node.children;
                 self.t_enters[index] = *t_enters;
             }
         }
-        self.node_hits = hit_mask & !leaf_mask;
-        self.leaf_hits = hit_mask & leaf_mask;
+        self.node_hits = hit_mask & !leaf_lanes;
+        self.leaf_hits = hit_mask & leaf_lanes;
     }
 
     /// Returns the entry distance and the child for each bit in `mask`.

@@ -12,7 +12,7 @@ use fearless_simd::{f32x8, prelude::*};
 
 use crate::bvh::packet::{PaddedRays, RayPacket, is_sparse};
 use crate::bvh::ray::{LANE_MASK, to_sort_keys};
-use crate::bvh::{Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
+use crate::bvh::{Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH, leaf_mask};
 use crate::lanes::{GROUP_COUNT, GROUP_SIZE, Lanes, PacketPoints};
 use crate::simd::{call_outlined, prefetch, set_bits};
 
@@ -22,9 +22,9 @@ const PACKET_NODE_TEST_COST: i64 = 6;
 /// The capacity of the list that [`PacketTraversal::next_leaves`] returns.
 const MAX_LEAVES: usize = 32;
 
-/// That list ends once its leaves have this many rays in total. A longer list would hide more
-/// memory latency, but would test more leaves with an outdated `t_max`.
-const RAYS_AT_LEAVES: u32 = 48;
+/// [`PacketTraversal::next_leaves`] stops once its leaves need this many tests of a ray against a
+/// leaf. Going on would hide more memory latency, but would use an outdated `t_max` for longer.
+const ENOUGH_LEAF_TESTS: u32 = 48;
 
 /// The traversal of one BVH by a packet. It is large, so it is reused from packet to packet.
 #[derive(Default)]
@@ -134,9 +134,9 @@ impl PacketTraversal {
         state: &mut PacketState,
     ) -> &[(usize, u64)] {
         let mut count = 0;
-        let mut ray_count = 0;
+        let mut leaf_tests = 0;
         while count + NODE_WIDTH <= MAX_LEAVES
-            && ray_count < RAYS_AT_LEAVES
+            && leaf_tests < ENOUGH_LEAF_TESTS
             && let Some((child, rays)) = self.pop(simd, state)
         {
             if !child.is_node() {
@@ -146,15 +146,15 @@ impl PacketTraversal {
             }
             let node = &bvh.nodes[child.index()];
             let (lanes, t_enter) = self.intersect_node(simd, node, rays, state);
-            let inner_lanes = node.inner_mask(simd);
-            for lane in set_bits(lanes & !inner_lanes).map(|bit| bit % NODE_WIDTH) {
+            let leaf_lanes = leaf_mask(simd, node.children);
+            for lane in set_bits(lanes & leaf_lanes).map(|bit| bit % NODE_WIDTH) {
                 let (leaf, rays) = (node.children[lane], self.child_rays.0[lane]);
                 prefetch(bvh.leaves.as_ptr().wrapping_add(leaf.index()).cast());
                 self.leaves[count % MAX_LEAVES] = (leaf.index(), rays);
                 count += 1;
-                ray_count += rays.count_ones();
+                leaf_tests += rays.count_ones();
             }
-            self.push(bvh, node, lanes & inner_lanes, t_enter);
+            self.push(bvh, node, lanes & !leaf_lanes, t_enter);
         }
         &self.leaves[..count]
     }

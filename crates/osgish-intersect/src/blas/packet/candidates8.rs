@@ -1,4 +1,4 @@
-//! The `f64` test on eight pairs of a ray and a triangle.
+//! The `f64` test on eight *candidates*, each of which is a ray and a triangle.
 //!
 //! It gives the same hits as [`BlasQuery::intersect_leaf`](crate::blas::BlasQuery::intersect_leaf).
 
@@ -12,25 +12,25 @@ use crate::simd::set_bits;
 use crate::triangle::TriangleHit;
 use crate::triangle::moller_trumbore8::{self, Vector3x8};
 
-pub(super) const PAIR_COUNT: usize = 8;
+pub(super) const CANDIDATE_COUNT: usize = 8;
 
 /// A ray of a packet and a triangle in each SIMD lane, in an instance's local space.
-pub(super) struct Pairs<S: Simd> {
+pub(super) struct Candidates8<S: Simd> {
     /// The segments' start points and end points.
     pub(super) ends: [Vector3x8<S>; 2],
     /// The segments' [`Packet::magnitudes`].
     pub(super) magnitudes: f64x8<S>,
     pub(super) corners: [Vector3x8<S>; 3],
-    /// A bit for each lane that holds a pair.
+    /// A bit for each lane that holds a candidate.
     pub(super) used: u64,
 }
 
-impl<S: Simd> Pairs<S> {
-    /// Adds the hits to the rays' collectors. `pair_at` returns a lane's ray and primitive.
+impl<S: Simd> Candidates8<S> {
+    /// Adds the hits to the rays' collectors. `ids_at` returns a lane's ray and primitive.
     #[inline(always)]
     pub(super) fn intersect<'a>(
         &self,
-        pair_at: impl Fn(usize) -> (usize, u32),
+        ids_at: impl Fn(usize) -> (usize, u32),
         instance: &Instance,
         path: &'a PathKey,
         packet: &mut Packet<'a>,
@@ -45,8 +45,8 @@ impl<S: Simd> Pairs<S> {
         let [a, b, c] = tests.barycentric;
         let results = [tests.t, a, b, c, normal.x, normal.y, normal.z];
         let [t, a, b, c, x, y, z] = std::hint::black_box(&results);
-        for index in set_bits(hits).map(|bit| bit % PAIR_COUNT) {
-            let (ray, primitive) = pair_at(index);
+        for index in set_bits(hits).map(|bit| bit % CANDIDATE_COUNT) {
+            let (ray, primitive) = ids_at(index);
             let hit = TriangleHit {
                 t: t[index],
                 primitive,
@@ -60,7 +60,7 @@ impl<S: Simd> Pairs<S> {
                 |world, collector| add_hit(hit, world, path, collector),
             );
         }
-        for (ray, primitive) in set_bits(uncertain).map(pair_at) {
+        for (ray, primitive) in set_bits(uncertain).map(ids_at) {
             packet.with_ray(ray, |world, collector| {
                 intersect_watertight(instance, world, primitive, path, collector);
             });
