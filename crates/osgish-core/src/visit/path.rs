@@ -65,6 +65,12 @@ impl NodePath {
         self.0.last().copied()
     }
 
+    /// Returns whether this path passes through all the nodes of `part`, one directly after
+    /// another. No path passes through an empty one.
+    pub fn passes_through(&self, part: &Self) -> bool {
+        !part.is_empty() && self.0.windows(part.len()).any(|nodes| nodes == part.0)
+    }
+
     /// Returns the names of the path's nodes from the top down, skipping nodes without a name.
     pub fn names<'a>(&self, scene: &'a Scene) -> impl DoubleEndedIterator<Item = &'a str> {
         self.nodes().filter_map(|id| scene.node(id).ok()?.name())
@@ -106,6 +112,13 @@ impl NodePath {
             let own = scene.node(id)?.material();
             Ok(own.map(|own| own.inheriting(&above)).unwrap_or(above))
         })
+    }
+}
+
+/// Creates a path of one node.
+impl From<NodeId> for NodePath {
+    fn from(node: NodeId) -> Self {
+        Self(vec![node])
     }
 }
 
