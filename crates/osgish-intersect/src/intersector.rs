@@ -3,7 +3,7 @@
 
 use nalgebra::{Point3, Unit, Vector3};
 use osgish_core::internal::{PathKey, direction, precise_normal};
-use osgish_core::{BoundingBox, Flow, NodeRef, PrimitiveKind};
+use osgish_core::{BoundingBox, Flow, NodePath, NodeRef, PrimitiveKind};
 
 use crate::hit::Hit;
 
@@ -149,7 +149,14 @@ impl<'a> Candidate<'a> {
         self.instance.drawable
     }
 
-    /// Returns the path to the primitive's instance.
+    /// Returns the path from the root to the primitive's drawable.
+    #[doc(alias = "getNodePath")]
+    pub fn path(&self) -> NodePath {
+        let path = self.instance.path.resolve(self.drawable().scene());
+        path.expect("a scene cannot be edited during a query")
+    }
+
+    /// Returns the [`path`](Self::path) in a compact form.
     #[doc(hidden)]
     pub fn path_key(&self) -> &'a PathKey {
         self.instance.path

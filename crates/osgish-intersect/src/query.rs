@@ -6,7 +6,9 @@
 use std::ops::ControlFlow;
 
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::{Geometry, Globe, LodSelection, NodeMask, NodeRef, Scene, Traversal};
+use osgish_core::{
+    Geometry, Globe, LodSelection, NodeMask, NodePath, NodeRef, Scene, Traversal, Visit,
+};
 use rayon::prelude::*;
 
 use crate::batch::Batch;
@@ -14,7 +16,7 @@ use crate::blas::Blas;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::intersector::Intersector;
 use crate::segment::LineSegment;
-use crate::tlas::{EyeSource, NodeFilter, QueryContext, QueryOptions, Tlas};
+use crate::tlas::{EyeSource, NodeFilter, QueryContext, QueryOptions, Subgraph, SubgraphTlas};
 
 /// Ray casts, shape casts and proximity queries against a [`Scene`].
 ///
@@ -108,6 +110,31 @@ impl<'a> Query<'a> {
         self
     }
 
+    /// Restricts the query to the instances at or below a node, replacing any earlier subgraph.
+    ///
+    /// A [`NodeId`](osgish_core::NodeId) selects every instance of the node. To select only one,
+    /// pass a path that [leads](NodePath::passes_through) to it. A node that cannot be reached from
+    /// the root selects nothing. Results stay in world space, their paths start at the root, and
+    /// the masks and switches above the subgraph still apply.
+    ///
+    /// The first call builds a BVH over the subgraph's instances. The scene keeps it up to date for
+    /// as long as it is in use, so the size of the rest of the scene costs a query nothing.
+    ///
+    /// ```
+    /// # use osgish_core::{Scene, Shape};
+    /// # use osgish_intersect::Query;
+    /// let mut scene = Scene::new();
+    /// let ground = scene.add(scene.root(), Shape::cuboid([9.0, 9.0, 1.0]).build()?)?;
+    /// let house = scene.add(scene.root(), Shape::cuboid([2.0, 2.0, 5.0]).build()?)?;
+    /// let below = Query::new(&scene).with_subgraph(ground).ground_below([0.0, 0.0, 20.0]);
+    /// assert_eq!(below.map(|hit| hit.world_point().z), Some(1.0));
+    /// # Ok::<(), osgish_core::SceneError>(())
+    /// ```
+    pub fn with_subgraph(mut self, top: impl Into<NodePath>) -> Self {
+        self.options.subgraph_tlas = Some(SubgraphTlas::get_or_build(self.scene, top.into()));
+        self
+    }
+
     /// Sets which sides of a triangle can be hit.
     pub fn with_faces(mut self, faces: Faces) -> Self {
         self.options.faces = faces;
@@ -153,6 +180,11 @@ impl<'a> Query<'a> {
     /// Returns the node filter, if one has been set.
     pub fn filter(&self) -> Option<&'a (dyn Fn(NodeRef<'_>) -> bool + Sync)> {
         self.options.filter.map(|filter| filter.0)
+    }
+
+    /// Returns the path that [`with_subgraph`](Self::with_subgraph) has set, if any.
+    pub fn subgraph(&self) -> Option<&NodePath> {
+        self.options.subgraph().map(Subgraph::path)
     }
 
     /// Returns which sides of a triangle can be hit.
@@ -228,14 +260,7 @@ impl<'a> Query<'a> {
     /// Traverses the scene's BVHs with a shape of your own. See [`Intersector`] for an example.
     #[doc(alias = "IntersectionVisitor")]
     pub fn intersect(&self, shape: &mut (impl Intersector + ?Sized)) {
-        // Back faces can be culled only if there is a point to view them from.
-        let has_eye = shape.eye().is_some() || self.eye().is_some();
-        let faces = if has_eye {
-            self.options.faces
-        } else {
-            Faces::Both
-        };
-
+        let faces = self.faces_seen_from(shape.eye());
         let context = self.context(HitLimit::All);
         context.traverse_shape(
             shape,
@@ -252,12 +277,16 @@ impl<'a> Query<'a> {
     #[doc(alias = "KdTreeBuilder", alias = "build_bvh")]
     pub fn prepare(&self) {
         let traversal = self.options.traversal.clone().once_per_node();
-        let nodes = self.scene.root_node().instances(traversal);
+        let top = self.subgraph().and_then(NodePath::last);
+        let Ok(top) = self.scene.node(top.unwrap_or(self.scene.root())) else {
+            return;
+        };
+        let nodes = top.instances(traversal);
         let geometries: Vec<&Geometry> = nodes.filter_map(|(node, _)| node.geometry()).collect();
         geometries.par_iter().for_each(|geometry| {
             Blas::get_or_build(geometry);
         });
-        Tlas::get_or_update(self.scene).prepare(self.scene);
+        self.context(HitLimit::All).prepare();
     }
 
     /// Returns the up direction at a world-space point. See [`LocalUp`].
@@ -275,8 +304,18 @@ impl<'a> Query<'a> {
         self.options.accepts_node(node)
     }
 
-    pub(crate) fn passes_filter(&self, node: NodeRef<'_>) -> bool {
-        self.filter().is_none_or(|keeps| keeps(node))
+    /// Returns whether a walk from the root may enter a node.
+    pub(crate) fn accepts_visit(&self, visit: &Visit<'_>) -> bool {
+        self.options.accepts_visit(visit)
+    }
+
+    /// Returns the sides of a triangle that a shape can meet. Back faces can be culled only if the
+    /// shape or the query has a point to view them from.
+    pub(crate) fn faces_seen_from(&self, shape_eye: Option<Point3<f64>>) -> Faces {
+        match shape_eye.or(self.eye()) {
+            Some(_) => self.options.faces,
+            None => Faces::Both,
+        }
     }
 
     pub(crate) fn traversal(&self) -> Traversal {

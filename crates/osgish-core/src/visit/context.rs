@@ -67,6 +67,12 @@ impl<'a> Visit<'a> {
     pub fn path_key(&self) -> PathKey {
         self.walk.path_key(self.node.scene())
     }
+
+    /// Returns the node before the current one on the path of a downward traversal.
+    #[doc(hidden)]
+    pub fn parent_id(&self) -> Option<NodeId> {
+        self.walk.parent(self.node.scene())
+    }
 }
 
 /// The current position of a [`VisitorMut`](crate::VisitorMut), with mutable access to the scene.

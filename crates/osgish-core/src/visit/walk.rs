@@ -277,4 +277,12 @@ impl Walk {
         }
         key
     }
+
+    /// Returns the node before the current one on the path of a downward walk.
+    pub(super) fn parent(&self, scene: &Scene) -> Option<NodeId> {
+        match &self.stack[..] {
+            [.., parent, _] => Some(parent.link.to),
+            _ => Some(self.start.links_up(scene).next()?.to),
+        }
+    }
 }

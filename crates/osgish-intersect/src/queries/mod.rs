@@ -7,6 +7,7 @@
 mod capsule;
 mod closest_point;
 mod cut;
+mod instances;
 mod nearest_triangle;
 mod pick;
 mod ray;

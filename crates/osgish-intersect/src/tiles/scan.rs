@@ -41,7 +41,7 @@ impl TileScan {
         let mut scan = Self::default();
         tile.scene().visit(traversal, |visit| {
             let node = visit.node();
-            if !tile.passes_filter(node) {
+            if !tile.accepts_visit(visit) {
                 return Flow::Prune;
             }
             if !refs_and_ancestors.contains(&node.id()) {

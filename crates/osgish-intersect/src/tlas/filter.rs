@@ -88,7 +88,7 @@ impl<'a> QueryContext<'a> {
         mut enter: impl FnMut(&Visit<'_>) -> Flow,
     ) {
         let enter_if_accepted = |visit: &Visit<'_>| {
-            if self.options.accepts_node(visit.node()) {
+            if self.options.accepts_visit(visit) {
                 enter(visit)
             } else {
                 Flow::Prune

@@ -10,9 +10,11 @@ use std::sync::OnceLock;
 
 use osgish_core::internal::{Link, PathKey};
 use osgish_core::{NodeId, NodeMask, NodeRef, Scene};
+use smallvec::SmallVec;
 
 use super::{
-    Assemblies, AssemblyId, Branch, ChildPolicy, EntryId, ErrorScale, Tlas, TlasEntry, chain,
+    Assemblies, AssemblyId, Branch, ChildPolicy, EntryId, ErrorScale, HeadTable, Subgraph, Tlas,
+    TlasEntry, chain,
 };
 
 /// The part of the [`entry_budget`] that does not depend on the size of the scene.
@@ -32,17 +34,34 @@ pub(super) fn entry_budget(scene: &Scene) -> usize {
 impl Tlas {
     /// Builds a scene's TLAS from scratch.
     pub(super) fn build(scene: &Scene, entry_budget: usize) -> Self {
+        Self::build_part(scene, None, entry_budget)
+    }
+
+    /// Builds the TLAS of a subgraph, or of the whole scene for `None`.
+    pub(super) fn build_part(
+        scene: &Scene,
+        subgraph: Option<Subgraph>,
+        entry_budget: usize,
+    ) -> Self {
         let mut tlas = Self {
             entries: Vec::new(),
             free_list: Vec::new(),
-            first_with_head: slotmap::SecondaryMap::new(),
+            first_with_head: match subgraph {
+                Some(_) => HeadTable::Sparse(Default::default()),
+                None => HeadTable::Dense(Default::default()),
+            },
             assemblies: Assemblies::new(),
             with_outliers: BTreeSet::new(),
             unflattened: Vec::new(),
             unbounded: BTreeSet::new(),
             update_number: 1,
+            subgraph,
+            subgraph_cache: Default::default(),
         };
-        let mut dirty = vec![tlas.add_entry(scene.root(), None)];
+        let mut dirty = Vec::new();
+        if !tlas.subgraph().is_some_and(Subgraph::is_unreachable) {
+            dirty.push(tlas.add_entry(scene.root(), None));
+        }
         tlas.flatten(scene, &mut dirty, entry_budget);
         tlas.refit(scene, dirty);
         tlas.shrink_rotated_instances(scene);
@@ -91,8 +110,7 @@ impl Tlas {
                     error_scale: ErrorScale::IDENTITY,
                     world_matrix: OnceLock::new(),
                 }));
-                let links = head.child_links().iter();
-                queue.extend(links.map(|link| self.add_child(id, link)));
+                self.add_children(id, head, queue);
             } else {
                 self.unflattened.push(id);
             }
@@ -125,6 +143,20 @@ impl Tlas {
     fn has_room_for_children(&self, node: NodeRef<'_>, entry_budget: usize) -> bool {
         let new_count = self.entry_count() + node.children().len();
         new_count <= entry_budget || (new_count <= 2 * entry_budget && node.holds_unbounded())
+    }
+
+    /// Adds the child entries of a new branch entry, and appends them to `queue`.
+    fn add_children(&mut self, parent: EntryId, head: NodeRef<'_>, queue: &mut Vec<EntryId>) {
+        match self.subgraph().and_then(|part| part.links_from(head.id())) {
+            Some(links) => {
+                let links = SmallVec::<[_; 4]>::from_slice(links);
+                queue.extend(links.into_iter().map(|link| self.add_child(parent, link)));
+            }
+            None => {
+                let links = head.child_links().iter();
+                queue.extend(links.map(|link| self.add_child(parent, link)));
+            }
+        }
     }
 
     /// Adds an entry below a branch entry, for a link from the branch's head.

@@ -7,7 +7,7 @@
 //!
 //! The TLAS includes every child, even one that a mask, a switch or an LOD excludes. Each query
 //! checks the current masks, switches and LODs in the scene itself. One TLAS therefore serves all
-//! queries.
+//! queries of the whole scene. A query of one [subgraph] uses a further TLAS.
 //!
 //! # Terms
 //!
@@ -63,6 +63,8 @@ mod packet;
 mod ray_order;
 mod refit;
 mod shape;
+mod subgraph;
+mod subgraph_cache;
 #[cfg(test)]
 mod tests;
 mod traverse;
@@ -78,12 +80,15 @@ use std::sync::OnceLock;
 use nalgebra::Matrix4;
 use osgish_core::internal::{Link, Links, PathKey};
 use osgish_core::{NodeId, NodeRef, Scene};
-use slotmap::{DefaultKey, SecondaryMap};
 
 use aabb::ErrorScale;
 use assembly::{Assemblies, AssemblyId};
+use heads::HeadTable;
 pub(crate) use hit_buffer::HitBuffer;
 pub(crate) use options::{EyeSource, NodeFilter, QueryOptions};
+pub(crate) use subgraph::Subgraph;
+use subgraph_cache::SubgraphCache;
+pub(crate) use subgraph_cache::SubgraphTlas;
 pub(crate) use traverse::QueryContext;
 
 use crate::blas::Instance;
@@ -99,7 +104,7 @@ pub(crate) struct Tlas {
     /// The removed entries, which can be reused.
     free_list: Vec<EntryId>,
     /// For each node, the first in the list of the entries that have the node as their head.
-    first_with_head: SecondaryMap<DefaultKey, EntryId>,
+    first_with_head: HeadTable,
     assemblies: Assemblies,
     /// The assemblies, other than the world, that have outliers.
     with_outliers: BTreeSet<AssemblyId>,
@@ -110,6 +115,10 @@ pub(crate) struct Tlas {
     unbounded: BTreeSet<EntryId>,
     /// The number of the latest update, which runs from 1 to 255 and then starts again.
     update_number: u8,
+    /// The part of the scene that this TLAS covers, or `None` for the whole scene.
+    subgraph: Option<Subgraph>,
+    /// The TLASes of subgraphs. Only the whole scene's TLAS has any.
+    subgraph_cache: SubgraphCache,
 }
 
 /// An index into [`Tlas::entries`], stored plus one so that `Option<EntryId>` takes no extra space.
@@ -192,6 +201,11 @@ impl Tlas {
         )
     }
 
+    /// Returns the part of the scene that this TLAS covers, or `None` for the whole scene.
+    pub(crate) fn subgraph(&self) -> Option<&Subgraph> {
+        self.subgraph.as_ref()
+    }
+
     /// Returns the outermost BVH, which is in world space.
     #[inline(always)]
     fn world_bvh(&self) -> &DynamicBvh {
@@ -221,6 +235,7 @@ impl Tlas {
     /// Drops the cached instances of a drawable. If an edit since the last update has taken the
     /// drawable out of its chain, that instance is missed, and the geometry is copied once.
     fn release_geometry(&mut self, drawable: NodeRef<'_>) {
+        self.subgraph_cache.release_geometry(drawable);
         let Ok(()) = chain::try_for_each_head::<Infallible>(drawable, &mut |head| {
             self.try_for_each_with_head(head.id().key(), |tlas, id| {
                 tlas[id].instance.take();

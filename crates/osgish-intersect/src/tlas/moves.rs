@@ -33,7 +33,7 @@ impl Tlas {
     ) -> Vec<DefaultKey> {
         self.update_number = self.update_number % u8::MAX + 1;
         let mut ids = Vec::with_capacity(moved.len());
-        for &id in moved
+        for id in moved
             .iter()
             .filter_map(|&head| self.first_with_head.get(head))
         {

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use nalgebra::Point3;
-use osgish_core::{NodeRef, Traversal};
+use osgish_core::{NodeRef, Traversal, Visit};
 
-use super::EntryId;
+use super::{EntryId, Subgraph, SubgraphTlas};
 use crate::hit::Faces;
 
 /// The settings that decide which parts of a scene a query can hit.
@@ -15,6 +15,8 @@ pub(crate) struct QueryOptions<'a> {
     pub(crate) eye_source: EyeSource,
     pub(crate) faces: Faces,
     pub(crate) filter: Option<NodeFilter<'a>>,
+    /// The TLAS to search instead of the whole scene's.
+    pub(crate) subgraph_tlas: Option<SubgraphTlas<'a>>,
     /// If set, the query searches only the content below one camera node, such as a HUD. The value
     /// is that node's entry in the TLAS. `None` searches the main scene.
     pub(crate) camera_layer: Option<EntryId>,
@@ -46,6 +48,17 @@ impl QueryOptions<'_> {
     /// Returns whether a node passes both the traversal mask and the filter.
     pub(crate) fn accepts_node(&self, node: NodeRef<'_>) -> bool {
         self.traversal.admits(node.mask()) && self.filter.is_none_or(|filter| filter.0(node))
+    }
+
+    /// Returns whether a walk from the root may enter a node, as far as the mask, the filter and
+    /// the subgraph decide.
+    pub(crate) fn accepts_visit(&self, visit: &Visit<'_>) -> bool {
+        self.accepts_node(visit.node()) && self.subgraph().is_none_or(|part| part.admits(visit))
+    }
+
+    /// Returns the subgraph to which the query is restricted.
+    pub(crate) fn subgraph(&self) -> Option<&Subgraph> {
+        self.subgraph_tlas.as_ref()?.subgraph()
     }
 
     /// Returns whether there is a filter or a camera layer. Either can exclude any path, even one

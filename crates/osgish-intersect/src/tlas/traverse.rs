@@ -36,11 +36,19 @@ impl<'a> QueryContext<'a> {
     pub(crate) fn new(scene: &'a Scene, options: &'a QueryOptions<'a>, limit: HitLimit) -> Self {
         Self {
             scene,
-            tlas: Tlas::get_or_update(scene),
+            tlas: match &options.subgraph_tlas {
+                Some(tlas) => tlas,
+                None => Tlas::get_or_update(scene),
+            },
             options,
             limit,
             level: Level::new(),
         }
+    }
+
+    /// Calls [`Tlas::prepare`].
+    pub(crate) fn prepare(&self) {
+        self.tlas.prepare(self.scene);
     }
 
     /// Returns a segment's hit. The context's hit limit must be [`HitLimit::Nearest`] or

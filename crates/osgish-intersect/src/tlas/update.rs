@@ -15,7 +15,7 @@ use osgish_core::internal::{Edit, Journal, Link, Serial};
 use osgish_core::{NodeId, NodeMask, Scene};
 use smallvec::SmallVec;
 
-use super::{AssemblyId, EntryId, Tlas, chain};
+use super::{AssemblyId, EntryId, Subgraph, Tlas, chain};
 
 /// The work that an incremental update may do, for each entry in the TLAS and for each edit. One
 /// unit of work is a visit to an entry or a node.
@@ -62,6 +62,8 @@ impl Tlas {
         if self.try_apply_edits(scene, journal, entry_budget).is_err() {
             *self = Self::build(scene, entry_budget);
         }
+        self.subgraph_cache
+            .apply_edits(scene, journal, entry_budget);
     }
 
     /// Updates the TLAS incrementally.
@@ -115,7 +117,7 @@ impl Tlas {
                 _ => None,
             });
             for (_, child) in removed.clone() {
-                if let Some(&id) = self.first_with_head.get(child.to.key()) {
+                if let Some(id) = self.first_with_head.get(child.to.key()) {
                     self.prefetch_entry(id);
                 }
             }
@@ -237,11 +239,15 @@ impl Tlas {
     }
 
     /// Handles a new link below `parent`: each branch entry whose head is `parent` gains a dirty
-    /// child entry. Does nothing if a later edit has removed the link.
+    /// child entry. Does nothing if a later edit has removed the link, or if the link leads away
+    /// from this TLAS's subgraph.
     fn link(&mut self, scene: &Scene, parent: NodeId, link: Link<NodeId>, patch: &mut Patch) {
         let child = scene.node(link.to).ok();
         let link_to_parent = child.and_then(|child| child.parent_links().get(link.serial));
-        if link_to_parent.is_none_or(|link| link.to != parent) {
+        let is_ancestor = |subgraph: &Subgraph| subgraph.links_from(parent).is_some();
+        if link_to_parent.is_none_or(|link| link.to != parent)
+            || self.subgraph().is_some_and(is_ancestor)
+        {
             return;
         }
 

@@ -206,7 +206,8 @@ mod tests {
             assert_eq!(fill_caches(&scene), 5);
         }
         let tlas = Tlas::get_or_update(&scene);
-        let assembly = &tlas.assemblies[tlas[tlas.first_with_head[cart.key()]].assembly];
+        let assembly =
+            &tlas.assemblies[tlas[tlas.first_with_head.get(cart.key()).unwrap()].assembly];
         assert!(assembly.cached.lock().unwrap().len() <= 2 * assembly.members.len() + 1);
         move_to(&mut scene, land, 9.0);
         assert_eq!(fill_caches(&scene), 355);

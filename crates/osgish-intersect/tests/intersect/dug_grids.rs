@@ -9,8 +9,8 @@ use osgish_intersect::{LineSegment, Query};
 const COLUMNS: usize = 23;
 const ROWS: usize = 18;
 
-/// Returns a scene whose root is an elevation grid with cells of one unit.
-fn grid_scene(heights: &[f64]) -> Scene {
+/// Returns an elevation grid with cells of one unit.
+fn grid_node(heights: &[f64]) -> Node {
     let field = HeightField::new(COLUMNS, heights.iter().copied());
     let geometry = field.build().unwrap();
     let size = [COLUMNS, ROWS];
@@ -20,7 +20,11 @@ fn grid_scene(heights: &[f64]) -> Scene {
         size,
         heights.to_vec().into(),
     );
-    Scene::with_root(Node::new(geometry).with_data(surface))
+    Node::new(geometry).with_data(surface)
+}
+
+fn grid_scene(heights: &[f64]) -> Scene {
+    Scene::with_root(grid_node(heights))
 }
 
 fn geometry_mut(scene: &mut Scene) -> &mut Geometry {
@@ -83,5 +87,22 @@ fn a_grid_is_an_ordinary_mesh_while_a_vertex_is_moved_sideways() {
             .move_vertices([(5, [x, 0.0, -1.0])])
             .unwrap();
         assert_eq!(obstacles(&scene, &beside_mesh)[0].is_some(), is_grid);
+    }
+}
+
+#[test]
+fn a_query_of_one_grid_ignores_another() {
+    let mut scene = Scene::new();
+    let [low, _] = [1.0, 7.0].map(|height| {
+        let grid = grid_node(&[height; COLUMNS * ROWS]);
+        scene.add(scene.root(), grid).unwrap()
+    });
+    let down = [LineSegment::new([2.0, 2.0, 9.0], [9.0, 2.0, 0.0])];
+    for (query, height) in [
+        (Query::new(&scene), 7.0),
+        (Query::new(&scene).with_subgraph(low), 1.0),
+    ] {
+        let obstacle = query.terrain().sights(&down)[0].surface().unwrap().point();
+        assert!((obstacle.z - height).abs() < 1e-9, "{obstacle}");
     }
 }

@@ -9,6 +9,7 @@ mod assemblies;
 mod motion;
 mod rotated;
 mod scenes;
+mod subgraphs;
 
 use fastrand::Rng;
 use osgish_core::*;

@@ -57,7 +57,7 @@ impl Grids {
             // A pager, which loads linked files on demand, treats a grid in such a file as a mesh.
             // A fully loaded scene must do the same, so that both give the same results.
             let is_linked = matches!(node.kind(), NodeKind::External(_));
-            if !query.passes_filter(node) {
+            if !query.accepts_visit(visit) {
                 return Flow::Prune;
             }
             if is_linked || !grids_and_ancestors.contains(&node.id()) {
