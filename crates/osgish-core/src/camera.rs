@@ -22,6 +22,11 @@ use crate::math::{
 /// assert_eq!(window.map(|point| (point.x, point.y)), Some((400.0, 300.0)));
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(from = "serialize::Fields", into = "serialize::Fields")
+)]
 pub struct Camera {
     view: Matrix4<f64>,
     projection: Matrix4<f64>,
@@ -31,6 +36,7 @@ pub struct Camera {
 
 /// The rectangle of a window that a [`Camera`] draws into, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Viewport {
     /// The lower left corner.
     pub corner: Point2<f64>,
@@ -247,5 +253,36 @@ impl Camera {
 
     fn to_clip(&self, world: Point3<f64>) -> Vector4<f64> {
         self.projection * transform_point(&self.view, world).to_homogeneous()
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::{Deserialize, Serialize};
+
+    use super::*;
+
+    /// A camera's serialised form, which leaves out the eye that follows from the view.
+    #[derive(Serialize, Deserialize)]
+    pub(super) struct Fields {
+        view: Matrix4<f64>,
+        projection: Matrix4<f64>,
+        viewport: Viewport,
+    }
+
+    impl From<Camera> for Fields {
+        fn from(camera: Camera) -> Self {
+            Self {
+                view: camera.view,
+                projection: camera.projection,
+                viewport: camera.viewport,
+            }
+        }
+    }
+
+    impl From<Fields> for Camera {
+        fn from(fields: Fields) -> Self {
+            Self::new(fields.viewport, fields.projection).with_view(fields.view)
+        }
     }
 }

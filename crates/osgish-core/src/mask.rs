@@ -56,3 +56,18 @@ impl fmt::Display for NodeMask {
         f.pad(&format!("{:#x}", self.bits()))
     }
 }
+
+/// A mask is serialised as a number.
+#[cfg(feature = "serde")]
+impl serde::Serialize for NodeMask {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        output.serialize_u32(self.bits())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for NodeMask {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        u32::deserialize(input).map(Self::from)
+    }
+}

@@ -40,6 +40,8 @@ pub struct Traversal {
 
 /// The links that a traversal follows from each node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum TraversalMode {
     /// Follows no links, so only the start node is visited.
@@ -61,6 +63,8 @@ pub enum TraversalMode {
 
 /// The rule by which an [`Lod`](crate::Lod) selects its active children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "LODSelectionMode")]
 #[non_exhaustive]
 pub enum LodSelection {

@@ -57,6 +57,8 @@ pub struct Query<'a> {
 
 /// The rule that defines the up direction at each point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "CoordinateFrameCallback")]
 #[non_exhaustive]
 pub enum LocalUp {

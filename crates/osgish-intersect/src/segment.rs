@@ -31,6 +31,7 @@ const ALMOST_FAR_DEPTH: f64 = 1.0 - 1e-9;
 /// A segment hits nothing if it is not finite, or if its length is within the rounding error of
 /// its endpoints.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LineSegment {
     /// The start point, at ratio 0.
     pub start: Point3<f64>,

@@ -154,6 +154,8 @@ pub enum EventKind {
 
 /// A key on the keyboard. The keypad's arrow keys count as the ordinary arrow keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "KeySymbol")]
 #[non_exhaustive]
 pub enum Key {

@@ -7,6 +7,11 @@ use crate::pose::look_at;
 
 /// A validated look-at camera placement: an eye, a point to look at, and an up vector.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(try_from = "serialize::Fields", into = "serialize::Fields")
+)]
 #[doc(alias = "lookAt")]
 pub struct Placement {
     center: Point3<f64>,
@@ -50,5 +55,38 @@ impl Placement {
     /// Returns the camera-to-world transform.
     pub fn pose(&self) -> Isometry3<f64> {
         self.pose
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::{Deserialize, Serialize};
+
+    use super::*;
+
+    /// The arguments of [`Placement::new`].
+    #[derive(Serialize, Deserialize)]
+    pub(super) struct Fields {
+        eye: Point3<f64>,
+        center: Point3<f64>,
+        up: Vector3<f64>,
+    }
+
+    impl From<Placement> for Fields {
+        fn from(placement: Placement) -> Self {
+            Self {
+                eye: placement.eye(),
+                center: placement.center,
+                up: placement.up,
+            }
+        }
+    }
+
+    impl TryFrom<Fields> for Placement {
+        type Error = SettingError;
+
+        fn try_from(fields: Fields) -> Result<Self, SettingError> {
+            Self::new(fields.eye, fields.center, fields.up)
+        }
     }
 }

@@ -14,6 +14,8 @@ use crate::placement::Placement;
 ///
 /// Wrap a command in an event with [`Input::command`](crate::Input::command).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Command {
     /// Stop the camera, and move it to this placement.
@@ -31,6 +33,8 @@ pub enum Command {
 
 /// One of a [`Pilot`](crate::Pilot)'s manipulators.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum ManipulatorKind {
     /// An [`OrbitManipulator`](crate::OrbitManipulator) that can rotate in any direction.
@@ -75,6 +79,8 @@ impl ManipulatorKind {
 /// One setting of a [`Pilot`](crate::Pilot). The variants from `Height` to `MaxSpeed` change the
 /// drive manipulator's [`Body`](crate::Body).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Setting {
     /// The eye's height above the ground.
@@ -110,6 +116,8 @@ pub enum Setting {
 /// | speed with the pointer at the top of the window | h | 0.2 S |
 /// | reversing into a wall | stops | jumps away from the wall, or is pulled through it |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum DriveProfile {
     /// The drive of OSG 2.4.
@@ -143,6 +151,8 @@ impl DriveProfile {
 
 /// The input that controls the drive's speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "SpeedControlMode")]
 #[non_exhaustive]
 pub enum SpeedMode {
@@ -158,6 +168,8 @@ pub enum SpeedMode {
 
 /// The input that controls the drive's pitch, which tilts the view up or down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum PitchMode {
     /// The view tilts up while the up arrow or `9` is held, and down with the down arrow or `6`.

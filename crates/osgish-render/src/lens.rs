@@ -17,6 +17,8 @@ const MAX_NEAR_DISTANCE: f64 = 0.01;
 /// A lens has no position; [`camera`](Self::camera) combines it with a pose. The default is 1280 by
 /// 720 pixels, with a field of view of 45°.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "serialize::Fields"))]
 #[doc(alias = "Projection")]
 pub struct Lens {
     size: [u32; 2],
@@ -88,4 +90,28 @@ pub(crate) fn checked_size(size: Vector2<f64>) -> Result<[u32; 2], RenderError> 
         return Err(RenderError::Size { width, height });
     }
     Ok([width as u32, height as u32])
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::Deserialize;
+
+    use super::*;
+
+    /// A lens that has not been validated.
+    #[derive(Deserialize)]
+    pub(super) struct Fields {
+        size: [u32; 2],
+        fov_degrees: f64,
+    }
+
+    impl TryFrom<Fields> for Lens {
+        type Error = RenderError;
+
+        fn try_from(fields: Fields) -> Result<Self, RenderError> {
+            Self::default()
+                .with_size(fields.size)?
+                .with_fov_degrees(fields.fov_degrees)
+        }
+    }
 }

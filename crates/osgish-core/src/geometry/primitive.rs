@@ -36,6 +36,8 @@ pub enum PrimitiveMode {
 /// The kind of a primitive in a built geometry. A geometry numbers its points, its lines and its
 /// triangles separately, each from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "PrimitiveMask")]
 #[non_exhaustive]
 pub enum PrimitiveKind {

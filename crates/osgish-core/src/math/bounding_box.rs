@@ -21,6 +21,7 @@ pub const TRANSFORM_PADDING: f64 = 64.0 * f64::EPSILON;
 /// assert!(bounds.contains(Point3::origin()));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "AABB")]
 pub struct BoundingBox {
     /// The corner with the smallest coordinates.

@@ -15,6 +15,7 @@ use super::{BoundingBox, max_axis_scale, transform_point};
 /// assert_eq!(left.union(right), BoundingSphere { center: Point3::origin(), radius: 3.0 });
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BoundingSphere {
     /// The centre.
     pub center: Point3<f64>,

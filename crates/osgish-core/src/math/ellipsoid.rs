@@ -13,6 +13,8 @@ use nalgebra::{Matrix3, Matrix4, Point3, Unit, Vector2, Vector3};
 /// assert!((point - Point3::new(6_378_237.0, 0.0, 0.0)).norm() < 1e-6);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "serialize::Fields"))]
 #[doc(alias = "EllipsoidModel")]
 pub struct Ellipsoid {
     equator_radius: f64,
@@ -141,6 +143,7 @@ impl Ellipsoid {
 
 /// A position given as latitude, longitude and height on an [`Ellipsoid`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "LatLongHeight")]
 pub struct Geodetic {
     /// The angle north of the equator, in radians.
@@ -159,5 +162,28 @@ impl Geodetic {
         let outward = (FRAC_PI_2 - self.latitude.abs()).sin();
         let (sin, cos) = self.longitude.sin_cos();
         Vector3::new(outward * cos, outward * sin, self.latitude.sin())
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::Deserialize;
+
+    use super::*;
+
+    /// An ellipsoid that has not been validated.
+    #[derive(Deserialize)]
+    pub(super) struct Fields {
+        equator_radius: f64,
+        polar_radius: f64,
+    }
+
+    impl TryFrom<Fields> for Ellipsoid {
+        type Error = &'static str;
+
+        fn try_from(fields: Fields) -> Result<Self, Self::Error> {
+            Self::new(fields.equator_radius, fields.polar_radius)
+                .ok_or("an ellipsoid's radii must be positive and finite")
+        }
     }
 }

@@ -12,6 +12,8 @@ use super::{BoundingBox, direction};
 /// assert_eq!(water.distance(Point3::new(7.0, 7.0, 0.5)), -1.5);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "serialize::Fields"))]
 pub struct Plane {
     normal: Unit<Vector3<f64>>,
     /// The signed distance from the plane to the origin.
@@ -61,5 +63,33 @@ impl Plane {
             front_corner[axis] = bounds.min[axis];
         }
         [self.distance(back_corner), self.distance(front_corner)]
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::Deserialize;
+
+    use super::*;
+
+    /// A plane that has not been validated.
+    #[derive(Deserialize)]
+    pub(super) struct Fields {
+        normal: Vector3<f64>,
+        offset: f64,
+    }
+
+    impl TryFrom<Fields> for Plane {
+        type Error = &'static str;
+
+        fn try_from(Fields { normal, offset }: Fields) -> Result<Self, Self::Error> {
+            // Normalising a unit vector again could change its last bits.
+            if (normal.norm() - 1.0).abs() <= 4.0 * f64::EPSILON && offset.is_finite() {
+                let normal = Unit::new_unchecked(normal);
+                return Ok(Self { normal, offset });
+            }
+            Self::from_coefficients(normal.push(offset).transpose())
+                .ok_or("a plane must be finite, and its normal must not be zero")
+        }
     }
 }

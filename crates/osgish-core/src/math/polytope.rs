@@ -16,6 +16,7 @@ use super::{BoundingBox, Plane};
 /// assert!(!above_ground.may_touch(&cellar));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Polytope(Vec<Plane>);
 
 impl Polytope {

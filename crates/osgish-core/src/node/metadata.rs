@@ -111,6 +111,8 @@ impl PartialEq for Metadata {
 /// A named value in a node's [`Metadata`]. There is a variant for each of OSG's value classes, so
 /// a value keeps its class from file to file.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "ValueObject")]
 #[non_exhaustive]
 pub enum Value {

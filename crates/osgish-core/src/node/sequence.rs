@@ -82,6 +82,8 @@ pub struct Timing {
 
 /// The way in which a [`Sequence`] continues after each pass through its children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum LoopMode {
     /// The next pass runs in the same direction.

@@ -223,10 +223,13 @@ impl Default for Transform {
 ///
 /// It scales about the pivot, then rotates about the pivot, then moves the pivot to the position.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct PositionAttitude {
     /// The position of the pivot in the parent's frame.
     pub position: Point3<f64>,
     /// The rotation.
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "serialize::attitude"))]
     pub attitude: UnitQuaternion<f64>,
     /// The scale factor along each of the children's axes.
     pub scale: Vector3<f64>,
@@ -252,6 +255,28 @@ impl Default for PositionAttitude {
             attitude: UnitQuaternion::identity(),
             scale: Vector3::repeat(1.0),
             pivot: Point3::origin(),
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::{Deserialize, Deserializer, de};
+
+    use super::*;
+
+    /// Reads a quaternion and normalises it, which nalgebra does not do.
+    pub(super) fn attitude<'de, D: Deserializer<'de>>(
+        input: D,
+    ) -> Result<UnitQuaternion<f64>, D::Error> {
+        let quaternion = nalgebra::Quaternion::<f64>::deserialize(input)?;
+        match quaternion.norm() {
+            // Normalising a unit quaternion again could change its last bits.
+            norm if (norm - 1.0).abs() <= 4.0 * f64::EPSILON => {
+                Ok(UnitQuaternion::new_unchecked(quaternion))
+            }
+            norm if norm.is_normal() => Ok(UnitQuaternion::new_normalize(quaternion)),
+            _ => Err(de::Error::custom("an attitude must be finite and not zero")),
         }
     }
 }

@@ -113,6 +113,8 @@ impl Hit {
 
 /// The choice of which hits to report for each segment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "IntersectionLimit")]
 #[non_exhaustive]
 pub enum HitLimit {
@@ -143,6 +145,8 @@ impl HitLimit {
 
 /// The sides of a triangle that a query can hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[doc(alias = "CullFace")]
 #[non_exhaustive]
 pub enum Faces {

@@ -17,6 +17,7 @@ use crate::triangle::oversized::robust_closest_points;
 /// A sphere is a capsule whose endpoints coincide. A capsule touches nothing if its radius is
 /// negative or any of its values is not finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Capsule {
     /// The segment between the centres of the two hemispherical caps.
     pub axis: LineSegment,

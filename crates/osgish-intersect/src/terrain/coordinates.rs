@@ -15,6 +15,8 @@ const MAX_LATITUDE_DEGREES: f64 = 90.0;
 
 /// The coordinate frame of a [`Terrain`](super::Terrain)'s queries and answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Coordinates {
     /// The scene's world coordinates. Depending on the scene, these may be local coordinates, as in

@@ -59,6 +59,8 @@ pub struct OrbitManipulator {
 
 /// The way in which an [`OrbitManipulator`] moves around its centre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum OrbitStyle {
     /// Free rotation, as if the pointer were rolling a ball. The camera can turn upside down.

@@ -32,6 +32,8 @@ const DEFAULT_MAX_SPEED: f64 = 50.0;
 /// # Ok::<(), osgish_manip::SettingError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "serialize::Fields"))]
 #[doc(alias = "CharacterSettings")]
 pub struct Body {
     height: f64,
@@ -193,5 +195,57 @@ fn require(
             range,
             value,
         })
+    }
+}
+
+#[cfg(feature = "serde")]
+mod serialize {
+    use serde::Deserialize;
+
+    use super::*;
+
+    /// A body that has not been validated. Any setting may be left out.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub(super) struct Fields {
+        #[serde(default = "default_height")]
+        height: f64,
+        radius: Option<f64>,
+        step_height: Option<f64>,
+        #[serde(default = "default_slope")]
+        slope_degrees: f64,
+        gravity: Option<f64>,
+        max_speed: Option<f64>,
+    }
+
+    fn default_height() -> f64 {
+        DEFAULT_HEIGHT
+    }
+
+    fn default_slope() -> f64 {
+        DEFAULT_SLOPE_DEGREES
+    }
+
+    impl TryFrom<Fields> for Body {
+        type Error = SettingError;
+
+        fn try_from(fields: Fields) -> Result<Self, SettingError> {
+            let mut body = Self::default()
+                .with_height(fields.height)?
+                .with_slope_degrees(fields.slope_degrees)?;
+            if let Some(radius) = fields.radius {
+                body = body.with_radius(radius)?;
+            }
+            if let Some(step) = fields.step_height {
+                body = body.with_step_height(step)?;
+            }
+            if let Some(gravity) = fields.gravity {
+                body = body.with_gravity(gravity)?;
+            }
+            if let Some(speed) = fields.max_speed {
+                body = body.with_max_speed(speed)?;
+            }
+            Ok(body)
+        }
     }
 }

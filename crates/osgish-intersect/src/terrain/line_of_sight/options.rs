@@ -10,6 +10,8 @@ use crate::terrain::TerrainError;
 /// [`heights`](crate::terrain::Terrain::heights) finds for that endpoint. The endpoint's z then
 /// only selects the surface, such as the road under a bridge.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 #[must_use]
 pub struct SightOptions {
     observer_height: Option<f64>,

@@ -11,12 +11,15 @@ use crate::terrain::{DEFAULT_OBSERVER_HEIGHT_METRES, Position, SightOptions, Ter
 /// Heights are in the unit of z. The radius and the cell size are horizontal lengths, in the unit
 /// of the scene's x and y. If x and y are degrees, these lengths are in metres.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 #[must_use]
 #[doc(alias = "Observer")]
 pub struct Lookout {
     xy: Point2<f64>,
     z: Option<f64>,
     pub(super) height: Option<f64>,
+    #[cfg_attr(feature = "serde", serde(default))]
     target_height: f64,
     radius: Option<f64>,
     cell_size: Option<f64>,
