@@ -9,14 +9,15 @@ use super::select::clip_to_polytope;
 use crate::hit::{Faces, HitLimit};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
+use crate::tlas::LeafInstance;
 
 impl Query<'_> {
     /// Returns the path of each instance that is at least partly inside `region`, in the scene
     /// graph's traversal order.
     ///
     /// The test is exact: a triangle, line or point of the instance must be in the region, and not
-    /// merely its AABB. It is far cheaper than [`select`](Self::select), because it needs at most
-    /// one primitive of each instance.
+    /// merely its AABB. Degenerate triangles do not count. This is far cheaper than
+    /// [`select`](Self::select), because it needs at most one primitive of each instance.
     ///
     /// ```
     /// # use osgish_core::{BoundingBox, Polytope, Scene, Shape};
@@ -40,14 +41,7 @@ impl Query<'_> {
             let Some(shape_query) = instance.shape_query(faces) else {
                 return ControlFlow::Continue(());
             };
-            // An instance that is wholly inside needs no BLAS.
-            let is_enclosed = faces == Faces::Both
-                && instance.node.geometry().is_some_and(|geometry| {
-                    let bounds = geometry.bounding_box();
-                    let bounds = bounds.and_then(|local| local.transformed(instance.world_matrix));
-                    bounds.is_some_and(|bounds| encloses(region, &bounds))
-                });
-            if is_enclosed {
+            if faces == Faces::Both && is_enclosed(&instance, region) {
                 search.found.push(instance.path_key.clone());
                 return ControlFlow::Continue(());
             }
@@ -60,6 +54,19 @@ impl Query<'_> {
         let paths = found.iter().filter_map(|key| key.resolve(self.scene()));
         paths.collect()
     }
+}
+
+/// Returns `true` if an instance's AABB is wholly in a region, and its first triangle is not
+/// degenerate. Such an instance needs no BLAS.
+fn is_enclosed(instance: &LeafInstance<'_>, region: &Polytope) -> bool {
+    let Some(geometry) = instance.node.geometry() else {
+        return false;
+    };
+    let local_bounds = geometry.bounding_box();
+    let bounds = local_bounds.and_then(|local| local.transformed(instance.world_matrix));
+    bounds.is_some_and(|bounds| encloses(region, &bounds))
+        && geometry.triangles().len() > 0
+        && geometry.corners_with_area(0).is_some()
 }
 
 fn encloses(region: &Polytope, bounds: &BoundingBox) -> bool {

@@ -86,6 +86,7 @@ use assembly::{Assemblies, AssemblyId};
 use heads::HeadTable;
 pub(crate) use hit_buffer::HitBuffer;
 pub(crate) use options::{EyeSource, NodeFilter, QueryOptions};
+pub(crate) use shape::LeafInstance;
 pub(crate) use subgraph::Subgraph;
 use subgraph_cache::SubgraphCache;
 pub(crate) use subgraph_cache::SubgraphTlas;

@@ -82,11 +82,13 @@ fn the_instances_in_a_region_are_those_that_a_scan_of_every_triangle_finds() {
             if let Some(geometry) = visit.node().geometry()
                 && visit.inverse_matrix().is_some()
             {
-                let is_in_front = |index| {
-                    let corner = geometry.vertex(index).unwrap();
-                    plane.distance(visit.matrix().transform_point(&corner)) >= 0.0
+                let is_in_front = |indices: [u32; 3]| {
+                    let [a, b, c] = indices.map(|index| geometry.vertex(index).unwrap());
+                    let corners = [a, b, c].map(|corner| visit.matrix().transform_point(&corner));
+                    (b - a).cross(&(c - a)) != Vector3::zeros()
+                        && corners.iter().any(|&corner| plane.distance(corner) >= 0.0)
                 };
-                if geometry.triangles().flatten().any(is_in_front) {
+                if geometry.triangles().any(is_in_front) {
                     expected.push(visit.path());
                 } else {
                     missed_count += 1;
