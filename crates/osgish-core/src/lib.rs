@@ -48,6 +48,6 @@ pub use node::{
     Switch, Timing, Transform, TurnOrder, UserBound, Value,
 };
 pub use scene::{Globe, NodeMut, NodeRef, Scene};
-pub use toolkit::{Copies, Cull, Draw, Statistics};
+pub use toolkit::{Copies, Cull, Draw, Optimizer, Smoother, Statistics};
 pub use traversal::{LodSelection, Traversal, TraversalMode};
 pub use visit::{Flow, NodePath, Visit, VisitMut, Visitor, VisitorMut};

@@ -1,5 +1,5 @@
-//! Convenience methods on [`Scene`], [`NodeRef`] and [`NodeMut`] for searching, copying, printing
-//! and visiting with a closure. Most are thin wrappers around `toolkit/`.
+//! Convenience methods on [`Scene`], [`NodeRef`] and [`NodeMut`] for searching, copying,
+//! optimising, printing and visiting with a closure. Most are thin wrappers around `toolkit/`.
 
 use std::any::Any;
 use std::fmt::{self, Display};
@@ -11,8 +11,8 @@ use crate::id::NodeId;
 use crate::math::BoundingBox;
 use crate::scene::{NodeMut, NodeRef, Scene};
 use crate::toolkit::{
-    Copies, FnVisitor, FnVisitorMut, Statistics, SubgraphCopy, TreeLine, paths_to, write_graph,
-    write_tree,
+    Copies, FnVisitor, FnVisitorMut, Optimizer, Statistics, SubgraphCopy, TreeLine, paths_to,
+    write_graph, write_tree,
 };
 use crate::traversal::Traversal;
 use crate::visit::{Flow, NodePath, Visit, VisitMut};
@@ -43,6 +43,15 @@ impl Scene {
         enter: impl FnMut(&mut VisitMut<'_>) -> Result<Flow, SceneError>,
     ) -> Result<(), SceneError> {
         self.node_mut(self.root())?.visit_mut(enter)
+    }
+
+    /// Flattens static transforms, merges geometry by material and removes redundant nodes.
+    ///
+    /// The ids of the removed nodes become invalid. To keep nodes that you will move or edit later,
+    /// run an [`Optimizer`] that lists them.
+    pub fn optimize(&mut self) {
+        self.accept_mut(&mut Optimizer::new())
+            .expect("the optimiser makes only valid edits");
     }
 
     /// Copies one node and returns the copy. The copy has no parent, and shares the original's

@@ -18,6 +18,7 @@ mod public_api {
     pub use osgish_core::*;
 }
 
+use public_api as animation;
 use public_api as camera;
 use public_api as error;
 use public_api as geometry;

@@ -201,6 +201,12 @@ impl Geometry {
         self.0.bounding_box
     }
 
+    /// Returns whether the geometry is an elevation grid, whose triangles are computed from its
+    /// rows and columns instead of being stored.
+    pub fn is_grid(&self) -> bool {
+        self.0.primitives.as_grid().is_some()
+    }
+
     /// Validates the arrays and computes the AABB.
     fn from_parts(
         vertices: Vertices,

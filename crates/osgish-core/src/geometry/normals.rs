@@ -36,12 +36,11 @@ impl Geometry {
     /// Replaces the normals with smooth normals. A vertex's normal is the mean of the normals of
     /// its triangles, weighted by their areas. It is zero if there are none, or if they cancel out.
     ///
-    /// Two vertices at the same position are not merged, as they are in OSG, so a hard edge stays
-    /// hard.
+    /// Vertices are neither merged nor split, so a hard edge stays hard. This suits a mesh that is
+    /// being deformed. To decide which edges are hard, use a [`Smoother`](crate::Smoother).
     ///
     /// The first call computes every normal. A later call computes only those that
     /// [`move_vertices`](Self::move_vertices) has affected since.
-    #[doc(alias = "SmoothingVisitor")]
     pub fn recompute_normals(&mut self) {
         let moved = self
             .0

@@ -19,6 +19,10 @@ impl<T: Any + Clone + Send + Sync> Value for T {
 }
 
 impl UserData {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn get<T: Any>(&self) -> Option<&T> {
         self.0
             .iter()

@@ -97,11 +97,16 @@ impl Scene {
         index: usize,
         child: NodeId,
     ) -> Result<(), SceneError> {
-        if index >= self.node(parent)?.child_links().len() {
-            return self.link(parent, child);
-        }
         self.check_link(parent, child)?;
+        self.insert_link(parent, index, child);
+        Ok(())
+    }
 
+    /// Links two nodes at a child index. The caller has checked that the link is allowed.
+    pub(super) fn insert_link(&mut self, parent: NodeId, index: usize, child: NodeId) {
+        if index >= self.slots[parent.key].children.len() {
+            return self.add_link(parent, child);
+        }
         let serial = Serial::new();
         let Slot { node, children, .. } = &mut self.slots[parent.key];
         children.insert_at(index, child, serial);
@@ -111,7 +116,6 @@ impl Scene {
         }
         self.slots[child.key].parents.insert(parent, serial);
         self.link_added(parent, Link { to: child, serial });
-        Ok(())
     }
 
     /// Removes the first link from `parent` to `child`.

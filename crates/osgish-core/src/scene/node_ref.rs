@@ -70,6 +70,11 @@ impl<'a> NodeRef<'a> {
         self.slot.node.data()
     }
 
+    /// Returns whether the node has user data of any type. Update callbacks count as user data.
+    pub fn has_data(self) -> bool {
+        !self.slot.node.data.is_empty()
+    }
+
     /// Returns the node's descriptions and named values.
     #[doc(alias = "getUserDataContainer", alias = "getUserValue")]
     pub fn metadata(self) -> &'a Metadata {

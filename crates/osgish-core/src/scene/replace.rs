@@ -2,7 +2,7 @@
 //!
 //! The links keep their serials, so siblings keep their order and their per-child values.
 
-use super::{Link, Scene};
+use super::{Link, NodeRef, Scene};
 use crate::error::SceneError;
 use crate::id::NodeId;
 use crate::node::Node;
@@ -82,6 +82,33 @@ impl Scene {
         }
         self.add_link(new, child);
         Ok(new)
+    }
+
+    /// Removes a node, and puts its children in its place under each of its parents.
+    ///
+    /// The node's matrix, mask and material no longer apply to the children. Under a switch or an
+    /// LOD, the children get default values, as with [`insert_child`](Self::insert_child).
+    ///
+    /// # Errors
+    /// Fails if the node is not in the scene, or is the root.
+    pub fn ungroup(&mut self, id: NodeId) -> Result<(), SceneError> {
+        let node = self.node(id)?;
+        if id == self.root {
+            return Err(SceneError::RootRemoval);
+        }
+        let children: Vec<NodeId> = node.children().map(NodeRef::id).collect();
+        let links: Vec<Link<NodeId>> = node.parent_links().iter().collect();
+
+        // The new links need no checks. They only shorten existing paths, and a parent that can
+        // have a group as a child can have any node.
+        for Link { to: parent, serial } in links {
+            let index = self.slots[parent.key].children.index_of(serial);
+            let index = index.expect("both of a link's nodes store the link");
+            for (&child, child_index) in children.iter().zip(index + 1..) {
+                self.insert_link(parent, child_index, child);
+            }
+        }
+        self.remove(id)
     }
 
     /// Moves the given parent links from `old` to `new`.

@@ -1,0 +1,202 @@
+//! The pass that merges drawables.
+//!
+//! Each kept node and each transform starts a *region*: the free groups, geodes and drawables below
+//! it, which always move and switch together. Within a region, two nodes have the same *context* if
+//! the paths to them have the same materials and masks in the same order. Drawables with the same
+//! context look alike and pass the same traversals, whatever the region inherits. They are merged
+//! into the first of them, so no material or mask has to move.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{Hash, Hasher};
+
+use super::{MAX_COORDINATE, own_material};
+use crate::error::SceneError;
+use crate::geometry::Geometry;
+use crate::id::NodeId;
+use crate::mask::NodeMask;
+use crate::material::{Alpha, Material};
+use crate::scene::{NodeRef, Scene};
+use crate::toolkit::mesh::MeshArrays;
+use crate::visit::{Flow, VisitMut, VisitorMut};
+
+/// The limit on the primitives of a merged drawable. A larger one would save no time in drawing.
+const MAX_MERGED_PRIMITIVES: usize = 1 << 20;
+
+/// A visitor that sorts the free drawables into batches, and at its end merges each batch.
+#[doc(alias = "MergeGeometryVisitor", alias = "MergeGeodesVisitor")]
+pub(super) struct MergeGeometry<'a> {
+    kept: &'a HashSet<NodeId>,
+    /// The context of each node on the current path.
+    path: Vec<Context>,
+    /// The context that results from each combination of an outer context, a mask and a material.
+    contexts: HashMap<(Context, NodeMask, Option<MaterialKey>), Context>,
+    batches: Vec<Batch>,
+    /// The index of the batch that the next drawable with each key may join.
+    open_batches: HashMap<BatchKey, usize>,
+    /// The groups that have lost their names to a merge.
+    unnamed: HashSet<NodeId>,
+}
+
+/// A context, identified by the first node that had it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Context(NodeId);
+
+/// The properties that the drawables of a batch have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct BatchKey {
+    context: Context,
+    has_normals: bool,
+    has_uvs: bool,
+    has_colors: bool,
+    /// The cell of a coarse grid that holds the drawable's centre. Writers and renderers measure
+    /// `f32` vertices from a point near their drawable, so distant drawables must stay separate.
+    cell: [i64; 3],
+}
+
+#[derive(Default)]
+struct Batch {
+    drawables: Vec<NodeId>,
+    primitives: usize,
+}
+
+impl VisitorMut for MergeGeometry<'_> {
+    fn enter_node(&mut self, visit: &mut VisitMut<'_>) -> Result<Flow, SceneError> {
+        let node = visit.node()?;
+        let context = self.context_of(node);
+        self.path.push(context);
+        if !self.starts_region(node)
+            && let Some(geometry) = node.geometry()
+        {
+            self.add_to_batch(node.id(), geometry, context);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn leave_node(&mut self, visit: &mut VisitMut<'_>) -> Result<(), SceneError> {
+        self.path.pop();
+        if visit.depth() == 0 {
+            for batch in std::mem::take(&mut self.batches) {
+                self.merge(visit.scene_mut(), &batch.drawables)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> MergeGeometry<'a> {
+    pub(super) fn new(kept: &'a HashSet<NodeId>) -> Self {
+        Self {
+            kept,
+            path: Vec::new(),
+            contexts: HashMap::new(),
+            batches: Vec::new(),
+            open_batches: HashMap::new(),
+            unnamed: HashSet::new(),
+        }
+    }
+
+    fn starts_region(&self, node: NodeRef<'_>) -> bool {
+        self.kept.contains(&node.id()) || node.transform().is_some()
+    }
+
+    fn context_of(&mut self, node: NodeRef<'_>) -> Context {
+        let new_context = Context(node.id());
+        let Some(&outer) = self.path.last().filter(|_| !self.starts_region(node)) else {
+            return new_context;
+        };
+        let material = own_material(node).cloned().map(MaterialKey);
+        if material.is_none() && node.mask() == NodeMask::ALL {
+            return outer;
+        }
+        let entry = self.contexts.entry((outer, node.mask(), material));
+        *entry.or_insert(new_context)
+    }
+
+    fn add_to_batch(&mut self, drawable: NodeId, geometry: &Geometry, context: Context) {
+        let Some(bounds) = geometry.bounding_box() else {
+            return;
+        };
+        let cell_index = |coordinate: f64| (coordinate / (2.0 * MAX_COORDINATE)).round() as i64;
+        let key = BatchKey {
+            context,
+            has_normals: geometry.normal(0).is_some(),
+            has_uvs: geometry.uv(0).is_some(),
+            has_colors: geometry.color(0).is_some(),
+            cell: bounds.center().map(cell_index).into(),
+        };
+
+        let primitives =
+            geometry.triangle_count() + geometry.lines().len() + geometry.points().len();
+        let has_room = |batch: &Batch| batch.primitives + primitives <= MAX_MERGED_PRIMITIVES;
+        let index = self.open_batches.entry(key).or_insert(self.batches.len());
+        if !self.batches.get(*index).is_some_and(has_room) {
+            *index = self.batches.len();
+            self.batches.push(Batch::default());
+        }
+        self.batches[*index].drawables.push(drawable);
+        self.batches[*index].primitives += primitives;
+    }
+
+    /// Gives the first drawable the geometry of them all, and removes the others.
+    fn merge(&mut self, scene: &mut Scene, drawables: &[NodeId]) -> Result<(), SceneError> {
+        let &[first, _, ..] = drawables else {
+            return Ok(());
+        };
+        let mut mesh = MeshArrays::default();
+        for &drawable in drawables {
+            if let Some(geometry) = scene.node(drawable)?.geometry() {
+                mesh.append(geometry);
+            }
+        }
+        scene.node_mut(first)?.set_geometry(mesh.build()?)?;
+
+        for &other in &drawables[1..] {
+            for misnamed in self.misnamed_nodes(scene.node(first)?, scene.node(other)?) {
+                scene.node_mut(misnamed)?.set_name("");
+            }
+            scene.remove(other)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the nodes whose names would mislead once `first` holds the geometry of `other`. A
+    /// hit on a chair must not report a path through "table".
+    fn misnamed_nodes(&mut self, first: NodeRef<'_>, other: NodeRef<'_>) -> Vec<NodeId> {
+        let mut misnamed = Vec::new();
+        if first.name() != other.name() {
+            misnamed.push(first.id());
+        }
+        let mut parent = first.parents().next();
+        if parent.map(NodeRef::id) != other.parents().next().map(NodeRef::id) {
+            while let Some(group) = parent
+                && !self.starts_region(group)
+                && self.unnamed.insert(group.id())
+            {
+                misnamed.push(group.id());
+                parent = group.parents().next();
+            }
+        }
+        misnamed
+    }
+}
+
+/// A material as the key of a hash map. The hash covers the settings that have many values.
+#[derive(PartialEq)]
+struct MaterialKey(Material);
+
+impl Eq for MaterialKey {}
+
+impl Hash for MaterialKey {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let state = self.0.state();
+        let colors = [state.color.map(|color| color.value.rgba), state.array_color];
+        for channel in colors.into_iter().flatten().flatten() {
+            // Adding 0 turns -0 into 0, so that equal materials have equal hashes.
+            (channel + 0.0).to_bits().hash(hasher);
+        }
+        if let Some(Alpha::Cutout(threshold)) = self.0.alpha() {
+            (threshold + 0.0).to_bits().hash(hasher);
+        }
+        self.0.texture().hash(hasher);
+    }
+}
