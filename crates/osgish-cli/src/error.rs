@@ -55,6 +55,13 @@ pub(crate) enum CliError {
         location: String,
         error: TerrainError,
     },
+    /// A subcommand needs the whole scene in memory, and the linked files do not fit.
+    #[error(
+        "{}: its linked files must all be in memory at once, but need more than {}M; raise --memory",
+        file.display(),
+        budget >> 20
+    )]
+    OverBudget { file: PathBuf, budget: usize },
     /// The command line is invalid in a way that clap does not check.
     #[error("{0}")]
     Usage(String),
@@ -80,7 +87,7 @@ impl CliError {
                 return ExitCode::SUCCESS;
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => FAILURE_STATUS,
-            Self::Row { .. } | Self::Scene(_) => FAILURE_STATUS,
+            Self::Row { .. } | Self::Scene(_) | Self::OverBudget { .. } => FAILURE_STATUS,
             Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => {
                 FAILURE_STATUS
             }

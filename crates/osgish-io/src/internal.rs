@@ -5,3 +5,4 @@ pub use crate::export::{AtomicFile, LinkedFiles};
 pub use crate::formats::gltf::value_to_json;
 pub use crate::formats::writable_extensions;
 pub use crate::memory::can_allocate;
+pub use crate::pager::{MissingFiles, load_within};

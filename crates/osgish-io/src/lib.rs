@@ -2,7 +2,8 @@
 //!
 //! [`read()`] loads a scene from a file, and [`write()`] saves one. Content that is skipped is
 //! reported as a [`Warning`]. A damaged file gives a [`ReadError`] with the location of the damage.
-//! A [`Pager`] opens a scene that is larger than memory.
+//! [`merge()`] makes one scene of several files. A [`Pager`] opens a scene that is larger than
+//! memory.
 //!
 //! # Formats and features
 //!
@@ -26,6 +27,7 @@ mod import;
 pub mod internal;
 mod limits;
 mod memory;
+mod merge;
 mod options;
 mod pager;
 mod path_count;
@@ -42,6 +44,7 @@ pub use error::{Place, ReadError, ReadErrorKind};
 pub use export::{WriteError, WriteErrorKind};
 #[cfg(feature = "elevation")]
 pub use formats::elevation::write_viewshed;
+pub use merge::merge;
 pub use options::{Externals, SceneFile, UpAxis};
 pub use pager::{Census, Pager, Reads};
 pub use read::{ReadOptions, read, read_from};

@@ -277,6 +277,17 @@ impl Import {
     ///
     /// A file that is linked several times is read once, and its nodes are shared.
     pub(crate) fn load_externals(&mut self, root: NodeId, externals: Externals) {
+        self.load_externals_while(root, externals, |_| true);
+    }
+
+    /// Loads external nodes as [`load_externals`](Self::load_externals) does, and passes each
+    /// file's scene to `admit` before adding it. Stops after a file for which that returns `false`.
+    pub(crate) fn load_externals_while(
+        &mut self,
+        root: NodeId,
+        externals: Externals,
+        mut admit: impl FnMut(&mut Scene) -> bool,
+    ) {
         // This maps each file's real path to its root node, or to the error from reading it.
         let mut file_roots: HashMap<PathBuf, Result<NodeId, String>> = HashMap::new();
         if let Ok(real_path) = fs::canonicalize(&self.file) {
@@ -284,7 +295,8 @@ impl Import {
         }
 
         let mut queue = VecDeque::from(mem::take(&mut self.external_refs));
-        while let Some((external, reference)) = queue.pop_front() {
+        let mut has_room = true;
+        while has_room && let Some((external, reference)) = queue.pop_front() {
             let is_selected = match externals {
                 Externals::All => true,
                 Externals::Immediate => reference.load_mode == LoadMode::Immediate,
@@ -304,7 +316,9 @@ impl Import {
                 }),
                 Entry::Vacant(entry) => {
                     let file_root = self
-                        .load_external(external, &reference, &mut queue)
+                        .load_external(external, &reference, &mut queue, |scene| {
+                            has_room = admit(scene)
+                        })
                         .map_err(|error| error.in_file(file).to_string());
                     entry.insert(file_root).clone().map(drop)
                 }
@@ -322,16 +336,21 @@ impl Import {
         external: NodeId,
         reference: &ExternalRef,
         queue: &mut VecDeque<(NodeId, ExternalRef)>,
+        prepare: impl FnOnce(&mut Scene),
     ) -> Result<NodeId> {
         // Read into a temporary scene, so that a damaged file leaves no nodes in the main scene.
         let main_scene = mem::take(&mut self.scene);
         let file_root = self.read_linked_file(reference);
-        let file_scene = mem::replace(&mut self.scene, main_scene);
+        let mut file_scene = mem::replace(&mut self.scene, main_scene);
         let nested_refs = mem::take(&mut self.external_refs);
 
-        let copies = file_scene
-            .node(file_root?)
-            .and_then(|file_root| self.scene.graft(external, file_root))
+        file_scene
+            .set_root(file_root?)
+            .expect("the reader has put the file's root in the scene");
+        prepare(&mut file_scene);
+        let copies = self
+            .scene
+            .graft(external, file_scene.root_node())
             .expect("an external node accepts any child");
         for (node, nested_ref) in nested_refs {
             if let Some(copy) = copies.of(node) {

@@ -44,7 +44,12 @@ impl CommonFlags {
 
     /// Returns the pager's memory budget in bytes, or `None` if `--no-paging` was given.
     pub(crate) fn memory_budget(&self) -> Option<usize> {
-        (!self.source.no_paging).then(|| self.memory.unwrap_or_else(memory::default_budget))
+        (!self.source.no_paging).then(|| self.memory())
+    }
+
+    /// Returns the value of `--memory` in bytes, or its default.
+    pub(crate) fn memory(&self) -> usize {
+        self.memory.unwrap_or_else(memory::default_budget)
     }
 }
 

@@ -74,16 +74,20 @@ pub(crate) fn path_with_extension(
     extensions: &[&'static str],
 ) -> impl TypedValueParser<Value = PathBuf> + use<> {
     let extensions = extensions.to_vec();
-    PathBufValueParser::new().try_map(move |path| {
-        if extensions
-            .iter()
-            .any(|extension| has_extension(&path, extension))
-        {
-            return Ok(path);
-        }
-        let list = list_extensions(&extensions, "and");
-        Err(format!("only {list} files can be written"))
-    })
+    PathBufValueParser::new()
+        .try_map(move |path| check_extension(&path, &extensions).map(|()| path))
+}
+
+/// Returns an error unless an output's `path` has one of `extensions`.
+pub(crate) fn check_extension(path: &Path, extensions: &[&str]) -> Result<(), String> {
+    if extensions
+        .iter()
+        .any(|extension| has_extension(path, extension))
+    {
+        return Ok(());
+    }
+    let list = list_extensions(extensions, "and");
+    Err(format!("only {list} files can be written"))
 }
 
 /// Joins `extensions` into a phrase. For example, the conjunction "or" gives `.tif, .asc or .png`.

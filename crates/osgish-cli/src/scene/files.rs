@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use osgish::io::{Externals, ReadOptions};
+use osgish::io::{Externals, ReadOptions, Warning};
 use osgish::{LocalUp, Scene};
 use osgish_io::internal::{AtomicFile, LinkedFiles};
 
@@ -33,12 +33,7 @@ impl<'a> CheckedFiles<'a> {
         table: Option<&Path>,
         extra_outputs: &[Option<&'a Path>],
     ) -> Result<Self> {
-        let scene = common.source.path();
-        if is_stdio(scene) && table.is_some_and(is_stdio) {
-            return Err(CliError::Usage(
-                "only one input can be standard input".into(),
-            ));
-        }
+        common.source.check_stdin(table)?;
 
         let mut outputs: Vec<&Path> = extra_outputs.iter().flatten().copied().collect();
         outputs.push(common.output());
@@ -52,7 +47,7 @@ impl<'a> CheckedFiles<'a> {
                 )));
             }
             targets.push(target);
-            check_output(output, [scene].into_iter().chain(table))?;
+            check_output(output, common.source.paths().chain(table))?;
         }
         Ok(Self { common, outputs })
     }
@@ -67,13 +62,30 @@ impl<'a> CheckedFiles<'a> {
         self.open_with(ReadOptions::new().with_height_tints(), local_up)
     }
 
+    /// Reads the scene as [`open`](Self::open) does, but loads all its linked files at once. Fails
+    /// if they exceed the memory budget.
+    pub(crate) fn open_whole(&self) -> Result<World> {
+        let (scene, warnings) = self.common.source.load_whole(self.common.memory())?;
+        self.make_world(scene, warnings, None, LocalUp::Scene)
+    }
+
     fn open_with(&self, options: ReadOptions, local_up: LocalUp) -> Result<World> {
         // Linked files are left for the pager to load.
         let (scene, warnings) = self.common.source.load(options, Externals::None)?;
+        self.make_world(scene, warnings, self.common.memory_budget(), local_up)
+    }
+
+    fn make_world(
+        &self,
+        scene: Scene,
+        warnings: Vec<Warning>,
+        paging_budget: Option<usize>,
+        local_up: LocalUp,
+    ) -> Result<World> {
         for output in &self.outputs {
             check_not_linked(output, &scene)?;
         }
-        let mut world = World::new(scene, warnings, self.common, local_up);
+        let mut world = World::new(scene, warnings, self.common.mask, paging_budget, local_up);
         if let Some(time) = self.common.source.motion.time() {
             world.set_time(time)?;
         }

@@ -6,7 +6,6 @@ use osgish::render::Renderer;
 use osgish::terrain::Terrain;
 use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene, Update};
 
-use crate::args::CommonFlags;
 use crate::error::Result;
 use crate::terminal;
 use crate::timing::{Timing, timed};
@@ -31,20 +30,15 @@ enum SceneStorage {
 }
 
 impl World {
-    /// Wraps a scene. A scene that links to unloaded files is paged, unless `--no-paging` is given.
+    /// Wraps a scene. A scene that links to unloaded files is paged, if there is a `budget` for it.
     pub(crate) fn new(
         scene: Scene,
         warnings: Vec<Warning>,
-        flags: &CommonFlags,
+        mask: NodeMask,
+        budget: Option<usize>,
         local_up: LocalUp,
     ) -> Self {
-        let mask = flags.mask;
-        let budget = if has_unloaded_files(&scene) {
-            flags.memory_budget()
-        } else {
-            None
-        };
-        let storage = match budget {
+        let storage = match budget.filter(|_| has_unloaded_files(&scene)) {
             None => SceneStorage::Loaded(Box::new(scene)),
             Some(budget) => {
                 let _progress = terminal::progress("reading", None);
@@ -138,6 +132,12 @@ impl World {
     /// `missing` column, which names any file that a query needed but could not load.
     pub(crate) fn has_unloaded_files(&self) -> bool {
         has_unloaded_files(self.scene())
+    }
+
+    /// Returns whether the scene links to other files, whether or not they are loaded.
+    pub(crate) fn has_linked_files(&self) -> bool {
+        let mut nodes = self.scene().root_node().descendants();
+        nodes.any(|node| node.external().is_some())
     }
 
     /// Builds every BVH in advance, so that `--timing` can report the time separately.

@@ -123,6 +123,41 @@ impl Crs {
         crs.unwrap_or_else(|cause| Self::guess(&uppercase, cause))
     }
 
+    /// Returns whether two systems give x and y the same meaning around `xy`, to about a millimetre.
+    /// This recognises one system in different spellings, such as an EPSG code and its WKT.
+    pub fn agrees_with(&self, other: &Self, xy: Point2<f64>) -> bool {
+        const TOLERANCE_DEGREES: f64 = 1e-8;
+        let is_near = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-9;
+        let datum = |crs: &Self| {
+            let name = crs.foreign_datum.as_ref()?.name.to_ascii_lowercase();
+            let name = name.trim_start_matches("d_");
+            Some(name.replace(|c: char| !c.is_ascii_alphanumeric(), ""))
+        };
+        let lonlat = |crs: &Self, xy| match crs.projection.as_ref().ok()? {
+            Some(projection) => Some(projection.unproject_on_own_datum(xy)),
+            None => Some(xy),
+        };
+        let agrees_at = |xy| {
+            let both = lonlat(self, xy).zip(lonlat(other, xy));
+            both.is_some_and(|(a, b)| (a - b).norm() < TOLERANCE_DEGREES)
+        };
+        let step = if self.kind == CrsKind::Projected {
+            1000.0
+        } else {
+            0.01
+        };
+        self.kind == other.kind
+            && is_near(self.linear_unit, other.linear_unit)
+            && is_near(
+                self.ellipsoid.equator_radius(),
+                other.ellipsoid.equator_radius(),
+            )
+            && datum(self) == datum(other)
+            && [xy, xy.map(|value| value + step)]
+                .into_iter()
+                .all(agrees_at)
+    }
+
     /// Returns a system in metres on WGS84 that needs no projection.
     pub(crate) fn from_kind(kind: CrsKind) -> Self {
         Self {

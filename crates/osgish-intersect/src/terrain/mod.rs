@@ -317,6 +317,35 @@ impl<'a> Terrain<'a> {
         self.mode.check(position.into())
     }
 
+    /// Converts a point from the terrain's coordinates to world space.
+    #[doc(hidden)]
+    pub fn point_to_world(&self, point: Point3<f64>) -> Point3<f64> {
+        match self.coordinates {
+            Coordinates::Scene => point,
+            _ => self.mode.vertical_line(point.into()).raised(0.0),
+        }
+    }
+
+    /// Converts a point from world space to the terrain's coordinates.
+    #[doc(hidden)]
+    pub fn point_from_world(&self, point: Point3<f64>) -> Point3<f64> {
+        self.mode.world_to_query(point)
+    }
+
+    /// Returns whether the x, y and z of world space are lengths in one unit.
+    #[doc(hidden)]
+    pub fn has_one_unit(&self) -> bool {
+        let Georeference {
+            frame,
+            crs,
+            height_unit,
+            ..
+        } = &self.georeference;
+        let is_in_degrees = frame.is_in_degrees && frame.scale.x == 1.0;
+        // The tolerance lets a survey foot pass for an international foot.
+        !is_in_degrees && (height_unit / crs.linear_unit - 1.0).abs() < 1e-5
+    }
+
     /// Returns the hits of each segment, as [`Query::batch`] does. [`HitLimit::Any`] is treated as
     /// [`HitLimit::Nearest`].
     pub fn hits(&self, segments: &[LineSegment], limit: HitLimit) -> Vec<Answer> {

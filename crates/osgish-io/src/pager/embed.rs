@@ -198,7 +198,7 @@ fn is_auto_transform(node: NodeRef<'_>) -> bool {
 
 /// Removes every material. Queries need no textures, and textures take up most of the memory of a
 /// photogrammetry model.
-fn remove_materials(scene: &mut Scene) {
+pub(super) fn remove_materials(scene: &mut Scene) {
     let ids: Vec<NodeId> = scene
         .root_node()
         .descendants()

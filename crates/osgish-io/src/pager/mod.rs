@@ -14,6 +14,7 @@
 //! - `time.rs` poses the tiles at a time, and `movers.rs` finds the nodes that this can change.
 //! - `solid.rs` lets a walker ride what moves.
 //! - `bounds.rs` and `metadata.rs` describe the whole scene.
+//! - `whole.rs` loads every file at once, for the queries that cannot use tiles.
 //! - `follow.rs` does the paging for rendering. It loads files into the caller's scene and uses no
 //!   tiles.
 
@@ -33,6 +34,7 @@ mod solid;
 mod tile;
 mod time;
 mod traversal;
+mod whole;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -47,6 +49,7 @@ use osgish_manip::Pilot;
 
 pub use census::Census;
 pub use loader::Reads;
+pub use whole::{MissingFiles, load_within};
 
 use crate::{Externals, ReadError, ReadOptions, Warning};
 use bounds::{BoundsCache, SceneBounds};

@@ -29,7 +29,7 @@ mod wkt;
 mod write;
 
 pub(crate) use esri_ascii::read as read_esri_ascii;
-pub(crate) use geotiff::read as read_geotiff;
+pub(crate) use geotiff::{GeoKeys, read as read_geotiff};
 pub(crate) use height_map::read as read_height_map;
 pub(crate) use srtm::read as read_srtm;
 pub use write::write_viewshed;

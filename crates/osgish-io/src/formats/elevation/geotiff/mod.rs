@@ -12,7 +12,7 @@ mod tags;
 use osgish_core::NodeId;
 use tiff_reader::{ExtraSample, Ifd, TiffFile};
 
-pub(super) use geokeys::GeoKeys;
+pub(crate) use geokeys::GeoKeys;
 
 use super::crs::GridCrs;
 use super::geotransform::GeoTransform;
