@@ -7,8 +7,10 @@ mod clips;
 mod editing;
 mod geometry;
 mod nodes;
+mod optimizer;
 mod shapes;
 mod skins;
+mod smoother;
 mod toolkit;
 mod visitors;
 

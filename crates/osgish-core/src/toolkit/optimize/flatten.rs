@@ -27,10 +27,14 @@ const MIN_RELATIVE_DETERMINANT: f64 = 1e-9;
 /// The determinant below which a matrix could shrink coordinates out of the range of an `f32`.
 const MIN_DETERMINANT: f64 = 1e-36;
 
+/// The distance by which rounding may move a blended drawable's centre, relative to its radius.
+const MAX_RELATIVE_CENTER_SHIFT: f64 = 1e-9;
+
 /// A visitor that applies the matrices of free transforms to the geometry below them.
 #[doc(alias = "FlattenStaticTransformsVisitor")]
 pub(super) struct FlattenTransforms<'a> {
     kept: &'a HashSet<NodeId>,
+    blended: &'a HashSet<NodeId>,
     has_flattened: bool,
 }
 
@@ -53,9 +57,10 @@ impl VisitorMut for FlattenTransforms<'_> {
 }
 
 impl<'a> FlattenTransforms<'a> {
-    pub(super) fn new(kept: &'a HashSet<NodeId>) -> Self {
+    pub(super) fn new(kept: &'a HashSet<NodeId>, blended: &'a HashSet<NodeId>) -> Self {
         Self {
             kept,
+            blended,
             has_flattened: false,
         }
     }
@@ -76,16 +81,24 @@ impl<'a> FlattenTransforms<'a> {
 
         let mut stack: Vec<NodeRef<'_>> = transform.children().collect();
         while let Some(node) = stack.pop() {
+            if !self.can_receive(node, matrix) {
+                return None;
+            }
             match node.kind() {
-                _ if self.kept.contains(&node.id()) => return None,
-                NodeKind::Drawable(drawable) if !fits_f32(drawable.geometry(), matrix) => {
-                    return None;
-                }
                 NodeKind::Drawable(_) | NodeKind::Transform(_) => receivers.push(node.id()),
                 _ => stack.extend(node.children()),
             }
         }
         Some(receivers)
+    }
+
+    /// Returns whether a matrix may be applied to a node, or be passed on through it.
+    fn can_receive(&self, node: NodeRef<'_>, matrix: &Matrix4<f64>) -> bool {
+        let is_blended = self.blended.contains(&node.id());
+        !self.kept.contains(&node.id())
+            && node.geometry().is_none_or(|geometry| {
+                fits_f32(geometry, matrix) && (!is_blended || preserves_center(geometry, matrix))
+            })
     }
 }
 
@@ -114,6 +127,21 @@ fn fits_f32(geometry: &Geometry, matrix: &Matrix4<f64>) -> bool {
             .transformed(matrix)
             .is_some_and(|moved| moved.magnitudes().max() <= MAX_COORDINATE)
     })
+}
+
+/// Returns whether the centre of a geometry's AABB stays at the same place in the world if the
+/// matrix is applied to the vertices. A rotation moves the centre of most asymmetric meshes.
+fn preserves_center(geometry: &Geometry, matrix: &Matrix4<f64>) -> bool {
+    let new_bounds = transformed(geometry, matrix)
+        .ok()
+        .and_then(|new| new.bounding_box());
+    geometry
+        .bounding_box()
+        .zip(new_bounds)
+        .is_some_and(|(old, new)| {
+            let shift = new.center() - matrix.transform_point(&old.center());
+            shift.norm() <= MAX_RELATIVE_CENTER_SHIFT * new.half_size().norm()
+        })
 }
 
 fn apply_matrix(scene: &mut Scene, id: NodeId, matrix: &Matrix4<f64>) -> Result<(), SceneError> {

@@ -28,17 +28,18 @@ pub(super) fn kept_nodes(scene: &mut Scene) -> Result<HashSet<NodeId>, SceneErro
 
     let placed = scene.nodes().flat_map(nodes_with_fixed_ancestors);
     kept.extend(reachable(placed, NodeRef::parents).map(NodeRef::id));
-
-    // Blended drawables are sorted by their centres, so even flattening could change their order.
-    let blends =
-        |node: &NodeRef<'_>| node.material().and_then(Material::alpha) == Some(Alpha::Blend);
-    let blended = reachable(scene.nodes().filter(blends), NodeRef::children);
-    kept.extend(
-        blended
-            .filter(|node| node.drawable().is_some())
-            .map(NodeRef::id),
-    );
     Ok(kept)
+}
+
+/// Returns the nodes that are blended, or that may inherit blending. A renderer sorts blended
+/// drawables by their centres, so they must not be merged, and their centres must not move.
+pub(super) fn blended_nodes(scene: &Scene) -> HashSet<NodeId> {
+    let sets_blending =
+        |node: &NodeRef<'_>| node.material().and_then(Material::alpha) == Some(Alpha::Blend);
+    let tops = scene.nodes().filter(sets_blending);
+    reachable(tops, NodeRef::children)
+        .map(NodeRef::id)
+        .collect()
 }
 
 /// Returns the nodes whose ids the update callbacks store, such as the targets of channels.

@@ -26,6 +26,7 @@ const MAX_MERGED_PRIMITIVES: usize = 1 << 20;
 #[doc(alias = "MergeGeometryVisitor", alias = "MergeGeodesVisitor")]
 pub(super) struct MergeGeometry<'a> {
     kept: &'a HashSet<NodeId>,
+    blended: &'a HashSet<NodeId>,
     /// The context of each node on the current path.
     path: Vec<Context>,
     /// The context that results from each combination of an outer context, a mask and a material.
@@ -65,6 +66,7 @@ impl VisitorMut for MergeGeometry<'_> {
         let context = self.context_of(node);
         self.path.push(context);
         if !self.starts_region(node)
+            && !self.blended.contains(&node.id())
             && let Some(geometry) = node.geometry()
         {
             self.add_to_batch(node.id(), geometry, context);
@@ -84,9 +86,10 @@ impl VisitorMut for MergeGeometry<'_> {
 }
 
 impl<'a> MergeGeometry<'a> {
-    pub(super) fn new(kept: &'a HashSet<NodeId>) -> Self {
+    pub(super) fn new(kept: &'a HashSet<NodeId>, blended: &'a HashSet<NodeId>) -> Self {
         Self {
             kept,
+            blended,
             path: Vec::new(),
             contexts: HashMap::new(),
             batches: Vec::new(),

@@ -10,7 +10,7 @@ mod merge;
 mod redundant;
 
 use flatten::FlattenTransforms;
-use keep::kept_nodes;
+use keep::{blended_nodes, kept_nodes};
 use merge::MergeGeometry;
 use redundant::RemoveRedundantNodes;
 
@@ -28,7 +28,8 @@ const MAX_COORDINATE: f64 = 8192.0;
 /// nodes. [`Scene::optimize`](crate::Scene::optimize) runs it with its defaults.
 ///
 /// Queries find the same surfaces afterwards, and a camera sees the same picture. Node paths,
-/// primitive indices and bounding spheres change. A second run changes nothing more.
+/// primitive indices and bounding spheres change, and so may the choice between two surfaces that
+/// coincide. Degenerate triangles may be dropped. A second run changes nothing more.
 ///
 /// ```
 /// # use osgish_core::{Optimizer, Scene, Shape, Transform};
@@ -58,14 +59,17 @@ const MAX_COORDINATE: f64 = 8192.0;
 /// - DOF, auto and absolute transforms, and coordinate systems.
 /// - Switches, sequences, LODs, billboards and externals, and their children.
 /// - Shared nodes, and drawables that share a geometry, so that instances are never copied.
-/// - Elevation grids, and blended drawables, which a renderer sorts one by one.
+/// - Elevation grids.
 /// - Named groups and transforms without children, which mark places.
 ///
 /// Nothing changes below a camera node, below a node with a callback of your own, or below an LOD
 /// that takes its centre or its size from its children.
 ///
-/// A transform also stays if it mirrors, or if its vertices would lose precision as `f32`: if they
-/// would lie over 8,192 units from the origin, or over 1,024 times its content's radius.
+/// Blended drawables are never merged, because a renderer sorts them one by one.
+///
+/// A transform also stays if it mirrors, or if its vertices would lose precision as `f32`. That is
+/// so if they would lie more than 8,192 units from the origin, or more than 1,024 times the radius
+/// of the transform's content.
 ///
 /// # Names
 ///
@@ -105,19 +109,18 @@ impl VisitorMut for Optimizer {
         let mut kept = kept_nodes(visit.scene_mut())?;
         kept.insert(visit.id());
         kept.extend(&self.kept);
+        let blended = blended_nodes(visit.scene());
 
         // One round nearly always suffices. But it changes the bounding spheres, and a transform
         // that was just too far away for its size may then be flattened after all.
         loop {
             let old_count = visit.scene().node_count();
-            let mut flatten = FlattenTransforms::new(&kept);
+            let mut flatten = FlattenTransforms::new(&kept, &blended);
+            let mut merge = MergeGeometry::new(&kept, &blended);
+            let mut remove = RemoveRedundantNodes::new(&kept);
             visit.node_mut()?.accept_mut(&mut flatten)?;
-            visit
-                .node_mut()?
-                .accept_mut(&mut MergeGeometry::new(&kept))?;
-            visit
-                .node_mut()?
-                .accept_mut(&mut RemoveRedundantNodes::new(&kept))?;
+            visit.node_mut()?.accept_mut(&mut merge)?;
+            visit.node_mut()?.accept_mut(&mut remove)?;
             if !flatten.has_flattened() && visit.scene().node_count() == old_count {
                 return Ok(Flow::Prune);
             }

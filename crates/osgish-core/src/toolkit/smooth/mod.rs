@@ -1,7 +1,9 @@
 //! The [`Smoother`] visitor, which computes shading normals.
 //!
-//! `fans.rs` decides which corners share a normal, and `split.rs` builds the new vertices.
+//! `edges.rs` finds the smooth edges, `fans.rs` decides from them which corners share a normal, and
+//! `split.rs` builds the new vertices.
 
+mod edges;
 mod fans;
 mod split;
 
