@@ -1,7 +1,8 @@
-//! Divides many segments among threads, and collects their hits in a [`Batch`].
+//! Divides many segments or points among threads. The segments' hits are collected in a [`Batch`].
 
 use std::iter::FusedIterator;
 
+use nalgebra::Point3;
 use rayon::prelude::*;
 
 use crate::hit::Hit;
@@ -18,6 +19,9 @@ const MAX_SEGMENTS_PER_CHUNK: usize = 8192;
 
 /// The number of chunks that each thread ideally gets. The two limits above take precedence.
 const CHUNKS_PER_THREAD: usize = 16;
+
+/// The smallest number of points that a thread takes at one time.
+const MIN_POINTS_PER_CHUNK: usize = 128;
 
 /// The hits of many segments, returned by [`Query::batch`](crate::Query::batch).
 ///
@@ -163,4 +167,16 @@ pub(crate) fn parallel_chunk_len(segment_count: usize) -> Option<usize> {
         thread_count => segment_count / (CHUNKS_PER_THREAD * thread_count),
     };
     Some(ideal_len.clamp(MIN_SEGMENTS_PER_CHUNK, MAX_SEGMENTS_PER_CHUNK))
+}
+
+/// Answers a query for each point, in parallel if there are enough of them.
+pub(crate) fn map_points<T: Send>(
+    points: &[Point3<f64>],
+    query: impl Fn(Point3<f64>) -> T + Sync + Send,
+) -> Vec<T> {
+    let points = points.par_iter().copied();
+    points
+        .with_min_len(MIN_POINTS_PER_CHUNK)
+        .map(query)
+        .collect()
 }

@@ -63,6 +63,7 @@ impl Blas {
                 inliers,
                 line_point_bvhs: Box::default(),
                 refit_maps: None,
+                shells: Default::default(),
             }
         })
     }

@@ -40,6 +40,7 @@ mod slivers;
 mod tests;
 mod traverse;
 mod triangle_pair;
+mod winding;
 
 use std::sync::{Arc, OnceLock};
 
@@ -56,6 +57,7 @@ use refit::RefitMaps;
 pub(crate) use shape::ShapeQuery;
 use slivers::SliverBvh;
 pub(crate) use traverse::BlasQuery;
+pub(crate) use winding::{Crossings, Estimate, Shells, WorldBoundary};
 
 use crate::bvh::{Bvh, BvhSpace, OutlierBvh, RefittableBvh};
 
@@ -79,6 +81,8 @@ pub(crate) struct Blas {
     /// each is built on first use.
     line_point_bvhs: Box<[OnceLock<LinePointBvh>; 2]>,
     refit_maps: Option<Box<RefitMaps>>,
+    /// The closed and open shells, which are found by the first inside test after an edit.
+    shells: OnceLock<Arc<Shells>>,
 }
 
 impl Blas {
@@ -95,8 +99,15 @@ impl Blas {
         })
     }
 
-    /// Returns the memory used in bytes, not counting the BVHs over lines and points, or the maps
-    /// for refitting.
+    /// Returns the shells of the geometry that the BLAS belongs to.
+    #[inline(always)]
+    pub(crate) fn shells(&self, geometry: &Geometry) -> &Arc<Shells> {
+        self.shells
+            .get_or_init(|| Arc::new(Shells::build(geometry)))
+    }
+
+    /// Returns the memory used in bytes, not counting the BVHs over lines and points, the shells,
+    /// or the maps for refitting.
     pub(crate) fn bytes(&self) -> usize {
         let sliver_bytes = self.slivers.as_deref().map_or(0, SliverBvh::bytes);
         size_of::<Self>() + self.triangles.bytes() + self.outliers.bytes() + sliver_bytes

@@ -45,6 +45,7 @@ pub(crate) use traverse::interleaved::{InterleavedTraversal, Prefetch, RAYS_IN_F
 pub(crate) use traverse::packet::{PacketState, PacketTraversal};
 pub(crate) use traverse::point::BvhPoint;
 pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
+pub(crate) use traverse::upward::UpwardRay;
 
 use crate::simd::{fast_max, fast_min, prefetch};
 

@@ -6,12 +6,14 @@
 
 mod capsule;
 mod closest_point;
+mod contains;
 mod cut;
 mod instances;
 mod nearest_triangle;
 mod pick;
 mod ray;
 mod select;
+mod signed_distance;
 mod sweep;
 mod touch;
 pub(crate) mod triangle_cache;

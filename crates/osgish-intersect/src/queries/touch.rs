@@ -29,7 +29,9 @@ impl Touch {
     /// capsule's axis.
     ///
     /// Moving in this direction separates the shape from the triangle. At an edge or a corner, the
-    /// contact normal differs from the triangle's normal.
+    /// contact normal differs from the triangle's normal. For a
+    /// [signed distance](crate::Query::signed_distance), it is reversed at a point inside, so it
+    /// always points out of the solid.
     pub fn normal(&self) -> Unit<Vector3<f64>> {
         self.normal
     }
@@ -37,7 +39,8 @@ impl Touch {
     /// Returns the signed distance from the triangle to the query point or the capsule's surface.
     ///
     /// The distance is negative if the triangle penetrates the capsule. Its lowest value is
-    /// `-radius`, when the triangle meets the capsule's axis.
+    /// `-radius`, when the triangle meets the capsule's axis. A
+    /// [signed distance](crate::Query::signed_distance) is negative inside a solid.
     pub fn distance(&self) -> f64 {
         self.distance
     }

@@ -3,6 +3,7 @@
 mod batches;
 mod brute_force;
 mod dug_grids;
+mod inside;
 mod intersect_visitor;
 mod outliers;
 mod picking;

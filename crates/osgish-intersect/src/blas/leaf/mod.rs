@@ -1,5 +1,6 @@
 //! A BLAS leaf, which holds up to eight triangles. [`cull`] tests them against rays in `f32`.
 
+mod crossings;
 mod cull;
 mod distance;
 mod refit;

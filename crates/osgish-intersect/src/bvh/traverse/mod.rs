@@ -4,6 +4,7 @@
 //! | --- | --- | --- |
 //! | [`single`] | one ray | [`Bvh::traverse`](super::Bvh::traverse) |
 //! | [`unordered`] | one ray, for all its hits | [`Bvh::traverse_for`] |
+//! | [`upward`] | one ray along +z | [`Bvh::traverse_upward`] |
 //! | [`packet`] | 64 coherent rays | [`PacketTraversal`](super::PacketTraversal) |
 //! | [`interleaved`] | 64 unrelated rays | [`InterleavedTraversal`](super::InterleavedTraversal) |
 //! | [`point`] | a sphere that shrinks | [`Bvh::traverse_near`](super::Bvh::traverse_near) |
@@ -15,6 +16,7 @@ pub(super) mod point;
 pub(super) mod shape;
 mod single;
 mod unordered;
+pub(super) mod upward;
 
 use fearless_simd::Simd;
 

@@ -11,6 +11,7 @@ use osgish_core::internal::PathKey;
 use osgish_core::{BoundingBox, Flow, Scene};
 
 use super::{Capsule, Touch};
+use crate::batch::map_points;
 use crate::blas::ClosestPointShape;
 use crate::hit::HitLimit;
 use crate::intersector::{Candidate, Intersector};
@@ -47,6 +48,12 @@ impl Query<'_> {
             query.search(self, Level::new());
         }
         query.nearest
+    }
+
+    /// Returns the [`closest_point`](Self::closest_point) to each of many points, in parallel on
+    /// the current rayon pool.
+    pub fn batch_closest_points(&self, points: &[Point3<f64>], within: f64) -> Vec<Option<Touch>> {
+        map_points(points, |point| self.closest_point(point, within))
     }
 }
 

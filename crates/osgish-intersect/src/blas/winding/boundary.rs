@@ -1,0 +1,260 @@
+//! The boundary of a geometry's open shells, and its part in their winding number.
+//!
+//! Hang a skirt from the boundary down to z = −∞. That closes the surface, and a ray along +z never
+//! crosses the skirt. So the surface's winding number is the ray's crossings less the skirt's
+//! winding number, which has one term for each edge.
+//!
+//! A triangle soup has a huge boundary, so the edges are in a tree of spheres. A node that is far
+//! from the ray contributes a first-order Taylor expansion, as in Barill, Dickson, Schmidt, Levin
+//! and Jacobson, "Fast Winding Numbers for Soups and Clouds", 2018.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::{Matrix3, Matrix4, Point3, Vector3};
+use osgish_core::BoundingBox;
+use osgish_core::internal::{linear_part, transform_point};
+use smallvec::{SmallVec, smallvec};
+
+use super::Shells;
+use super::predicates::side;
+
+const MAX_EDGES_PER_LEAF: usize = 6;
+
+/// The distance within which two boundaries share a vertex, as a fraction of a boundary's radius.
+/// It allows for coordinates and matrices that were rounded to `f32`.
+const WELD_TOLERANCE: f64 = 1e-4;
+
+/// The edges that a geometry's open triangles use more often in one direction than in the other.
+#[derive(Debug)]
+pub(super) struct Boundary {
+    edges: Vec<[Point3<f64>; 2]>,
+    /// The root comes first, and each inner node's first child follows it.
+    nodes: Vec<BoundaryNode>,
+}
+
+#[derive(Debug)]
+struct BoundaryNode {
+    center: Point3<f64>,
+    radius: f64,
+    /// The sum of the edges' vectors.
+    sum: Vector3<f64>,
+    /// The sum of the outer products of each edge's offset from `center` with its vector.
+    moment: Matrix3<f64>,
+    edges: Range<usize>,
+    /// `None` for a leaf.
+    second_child: Option<usize>,
+}
+
+/// An approximate winding number.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Estimate {
+    pub(crate) value: f64,
+    /// The sum of the squares of the expansions' estimated errors.
+    pub(crate) variance: f64,
+}
+
+/// The boundary of one instance.
+#[derive(Clone)]
+pub(crate) struct WorldBoundary {
+    shells: Arc<Shells>,
+    to_world: Matrix4<f64>,
+    /// A bound on the factor by which `to_world` lengthens a vector.
+    scale: f64,
+    /// The world-space distance within which another vertex counts as one of this boundary's.
+    tolerance: f64,
+}
+
+impl Boundary {
+    pub(super) fn build(edges: Vec<[Point3<f64>; 2]>) -> Self {
+        let nodes = Vec::new();
+        let mut boundary = Self { edges, nodes };
+        boundary.add_subtree(0..boundary.edges.len());
+        boundary
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.edges.is_empty()
+    }
+
+    /// Adds the nodes over some edges, splitting them at the median of their longest axis.
+    fn add_subtree(&mut self, range: Range<usize>) {
+        let edges = &mut self.edges[range.clone()];
+        let Some(bounds) = BoundingBox::around(edges.iter().flatten().copied()) else {
+            return;
+        };
+        let mut node = BoundaryNode {
+            center: bounds.center(),
+            radius: bounds.half_size().norm(),
+            sum: Vector3::zeros(),
+            moment: Matrix3::zeros(),
+            edges: range.clone(),
+            second_child: None,
+        };
+        for &[start, end] in &*edges {
+            let vector = end - start;
+            node.sum += vector;
+            node.moment += (start - node.center + vector / 2.0) * vector.transpose();
+        }
+        let index = self.nodes.len();
+        self.nodes.push(node);
+
+        if edges.len() > MAX_EDGES_PER_LEAF {
+            let axis = bounds.half_size().imax();
+            let key = |[start, end]: &[Point3<f64>; 2]| start[axis] + end[axis];
+            let half = edges.len() / 2;
+            edges.select_nth_unstable_by(half, |a, b| key(a).total_cmp(&key(b)));
+            self.add_subtree(range.start..range.start + half);
+            self.nodes[index].second_child = Some(self.nodes.len());
+            self.add_subtree(range.start + half..range.end);
+        }
+    }
+}
+
+impl WorldBoundary {
+    /// Returns `None` if every shell is closed.
+    pub(crate) fn new(shells: &Arc<Shells>, to_world: &Matrix4<f64>) -> Option<Self> {
+        let root = shells.boundary.nodes.first()?;
+        let linear = linear_part(to_world);
+        let scale = linear.tr_mul(&linear).abs().column_sum().max().sqrt();
+        let magnitude = scale * root.center.coords.amax() + to_world.column(3).xyz().amax();
+        Some(Self {
+            shells: shells.clone(),
+            to_world: *to_world,
+            scale,
+            tolerance: WELD_TOLERANCE * scale * root.radius + 64.0 * f64::EPSILON * magnitude,
+        })
+    }
+
+    /// Returns [`Shells::open_areas`] in world space.
+    pub(crate) fn open_areas(&self) -> (Vector3<f64>, f64) {
+        self.shells.open_areas(&linear_part(&self.to_world))
+    }
+
+    /// Returns the boundary's part of the winding number around a point. A node is expanded if it
+    /// is more than `min_radii` of its radii from the ray, so infinity gives the exact sum.
+    pub(crate) fn winding_number(&self, point: Point3<f64>, min_radii: f64) -> Estimate {
+        let linear = linear_part(&self.to_world);
+        let mut angle = 0.0;
+        let mut variance = 0.0;
+        let mut stack: SmallVec<[usize; 32]> = smallvec![0];
+        while let Some(index) = stack.pop() {
+            let (node, center, radius) = self.node(index);
+            let offset = center - point;
+            let distance = (offset.xy().norm_squared() + offset.z.min(0.0).powi(2)).sqrt();
+            if distance > min_radii * radius {
+                let sum = linear * node.sum;
+                let moment = linear * node.moment * linear.transpose();
+                angle += expanded_angle(offset, sum, &moment);
+                let error = (moment.norm() + radius * sum.norm()) * radius / distance.powi(3);
+                variance += error * error;
+            } else if let Some(second_child) = node.second_child {
+                stack.extend([index + 1, second_child]);
+            } else {
+                let angles = self.edges(node).map(|edge| edge_angle(edge, point));
+                angle += angles.sum::<f64>();
+            }
+        }
+        Estimate {
+            value: linear.determinant().signum() * angle / (4.0 * PI),
+            variance: variance / (4.0 * PI).powi(2),
+        }
+    }
+
+    /// Returns `false` only if no vertex of the boundary is within its tolerance of an AABB.
+    pub(crate) fn may_have_vertex_in(&self, bounds: &BoundingBox) -> bool {
+        self.has_vertex_near(bounds, self.tolerance, bounds.half_size().min())
+    }
+
+    /// Returns whether two boundaries have a vertex in common, to within rounding error.
+    pub(crate) fn shares_vertex_with(&self, other: &Self) -> bool {
+        let tolerance = self.tolerance.min(other.tolerance);
+        let is_near_other = |center: Point3<f64>, radius: f64| {
+            let [min, max] = [center; 2];
+            other.has_vertex_near(&BoundingBox { min, max }, radius + tolerance, radius)
+        };
+        self.any_vertex(is_near_other, 0.0)
+    }
+
+    fn has_vertex_near(&self, bounds: &BoundingBox, distance: f64, resolution: f64) -> bool {
+        let is_near = |center: Point3<f64>, radius: f64| {
+            (bounds.nearest_to(center) - center).norm_squared() <= (radius + distance).powi(2)
+        };
+        self.any_vertex(is_near, resolution)
+    }
+
+    /// Returns whether a test of a sphere's centre and radius accepts a vertex and all the nodes
+    /// above it. A node whose radius is less than `resolution` stands for its vertices.
+    fn any_vertex(&self, accepts: impl Fn(Point3<f64>, f64) -> bool, resolution: f64) -> bool {
+        let mut stack: SmallVec<[usize; 32]> = smallvec![0];
+        while let Some(index) = stack.pop() {
+            let (node, center, radius) = self.node(index);
+            if !accepts(center, radius) {
+                continue;
+            }
+            if radius < resolution {
+                return true;
+            }
+            if let Some(second_child) = node.second_child {
+                stack.extend([index + 1, second_child]);
+            // A boundary is made of loops, so each of its vertices starts an edge.
+            } else if self.edges(node).any(|[start, _]| accepts(start, 0.0)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Returns a node, and the centre and radius of its sphere in world space.
+    fn node(&self, index: usize) -> (&BoundaryNode, Point3<f64>, f64) {
+        let node = &self.shells.boundary.nodes[index];
+        let center = transform_point(&self.to_world, node.center);
+        (node, center, node.radius * self.scale)
+    }
+
+    fn edges(&self, node: &BoundaryNode) -> impl Iterator<Item = [Point3<f64>; 2]> {
+        let edges = self.shells.boundary.edges[node.edges.clone()].iter();
+        edges.map(|edge| edge.map(|end| transform_point(&self.to_world, end)))
+    }
+}
+
+/// Returns the solid angle at a point of the triangle between an edge and z = −∞ (Van Oosterom and
+/// Strackee, "The Solid Angle of a Plane Triangle", 1983).
+///
+/// The angle jumps by 4π where the ray passes the edge, so its sign comes from the predicate that
+/// decides the crossings. Reversing the edge negates the angle exactly, so seams cancel.
+fn edge_angle(edge: [Point3<f64>; 2], point: Point3<f64>) -> f64 {
+    let [a, b] = edge.map(|end| {
+        let offset = end - point;
+        if offset.x == 0.0 && offset.y == 0.0 && offset.z > 0.0 {
+            // The ray meets the vertex. This is the limit as the ray moves off it along +x.
+            return -Vector3::x();
+        }
+        Vector3::new(offset.x, offset.y, length_less_z(offset))
+    });
+    let angle = a.xy().perp(&b.xy()).abs().atan2(a.dot(&b));
+    -2.0 * angle * f64::from(side(edge, point))
+}
+
+/// Approximates the sum of [`edge_angle`] over a node, whose centre is at `offset` from the point.
+///
+/// The sum is the line integral of the field (y, −x, 0) / r(r − z).
+fn expanded_angle(offset: Vector3<f64>, sum: Vector3<f64>, moment: &Matrix3<f64>) -> f64 {
+    let length = offset.norm();
+    let gap = length_less_z(offset);
+    let factor = (length * gap).recip();
+    let swirl = Vector3::new(offset.y, -offset.x, 0.0);
+    let gradient = (Vector3::z() * length - offset * (1.0 + gap / length)) * (factor * factor);
+    factor * (swirl.dot(&sum) + moment.m21 - moment.m12) + gradient.dot(&(moment * swirl))
+}
+
+/// Returns a vector's length minus its z, without cancellation.
+fn length_less_z(vector: Vector3<f64>) -> f64 {
+    if vector.z > 0.0 {
+        vector.xy().norm_squared() / (vector.norm() + vector.z)
+    } else {
+        vector.norm() - vector.z
+    }
+}
