@@ -172,12 +172,18 @@ fn content_is_merged_below_a_distant_transform() -> TestResult {
 #[test]
 fn drawables_that_are_far_apart_are_not_merged() -> TestResult {
     let mut scene = Scene::new();
-    for x in [0.0, 5e6, -3.0, 5e6 + 3.0] {
-        let moved = triangle().map_vertices(|vertex| vertex + Vector3::x() * x)?;
+    for (x, size) in [
+        (0.0, 1.0),
+        (5e6, 1.0),
+        (-3.0, 1.0),
+        (5e6 + 3.0, 1.0),
+        (5e3, 1e-3),
+    ] {
+        let moved = triangle().map_vertices(|vertex| vertex * size + Vector3::x() * x)?;
         scene.add(scene.root(), moved)?;
     }
     scene.optimize();
-    assert_eq!(triangle_counts(&scene), [2, 2]);
+    assert_eq!(triangle_counts(&scene), [2, 2, 1]);
     Ok(())
 }
 

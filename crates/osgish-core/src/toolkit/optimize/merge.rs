@@ -15,12 +15,17 @@ use crate::geometry::Geometry;
 use crate::id::NodeId;
 use crate::mask::NodeMask;
 use crate::material::{Alpha, Material};
+use crate::math::BoundingBox;
 use crate::scene::{NodeRef, Scene};
 use crate::toolkit::mesh::MeshArrays;
 use crate::visit::{Flow, VisitMut, VisitorMut};
 
 /// The limit on the primitives of a merged drawable. A larger one would save no time in drawing.
 const MAX_MERGED_PRIMITIVES: usize = 1 << 20;
+
+/// The greatest distance from its cell's centre at which a drawable is merged, as a multiple of its
+/// radius. At this distance, 10 of the 24 bits of an `f32` are left for the drawable's shape.
+const MAX_CELL_DISTANCE_IN_RADII: f64 = 16_384.0;
 
 /// A visitor that sorts the free drawables into batches, and at its end merges each batch.
 #[doc(alias = "MergeGeometryVisitor", alias = "MergeGeodesVisitor")]
@@ -49,8 +54,6 @@ struct BatchKey {
     has_normals: bool,
     has_uvs: bool,
     has_colors: bool,
-    /// The cell of a coarse grid that holds the drawable's centre. Writers and renderers measure
-    /// `f32` vertices from a point near their drawable, so distant drawables must stay separate.
     cell: [i64; 3],
 }
 
@@ -116,16 +119,15 @@ impl<'a> MergeGeometry<'a> {
     }
 
     fn add_to_batch(&mut self, drawable: NodeId, geometry: &Geometry, context: Context) {
-        let Some(bounds) = geometry.bounding_box() else {
+        let Some(cell) = geometry.bounding_box().and_then(grid_cell) else {
             return;
         };
-        let cell_index = |coordinate: f64| (coordinate / (2.0 * MAX_COORDINATE)).round() as i64;
         let key = BatchKey {
             context,
             has_normals: geometry.normal(0).is_some(),
             has_uvs: geometry.uv(0).is_some(),
             has_colors: geometry.color(0).is_some(),
-            cell: bounds.center().map(cell_index).into(),
+            cell,
         };
 
         let primitives =
@@ -181,6 +183,20 @@ impl<'a> MergeGeometry<'a> {
         }
         misnamed
     }
+}
+
+/// Returns the cell of a coarse grid within which a drawable may be merged, or `None` if it is too
+/// small for its distance from the cell's centre.
+///
+/// Writers and renderers measure `f32` vertices from a point near their drawable, so a drawable
+/// loses precision if it is merged with a distant one.
+fn grid_cell(bounds: BoundingBox) -> Option<[i64; 3]> {
+    let cell_size = 2.0 * MAX_COORDINATE;
+    let cell = (bounds.center() / cell_size).map(f64::round);
+    let distance = (bounds.center() - cell * cell_size).amax();
+    let radius = bounds.half_size().norm();
+    let keeps_shape = radius == 0.0 || distance <= MAX_CELL_DISTANCE_IN_RADII * radius;
+    keeps_shape.then(|| cell.map(|index| index as i64).into())
 }
 
 /// A material as the key of a hash map. The hash covers the settings that have many values.

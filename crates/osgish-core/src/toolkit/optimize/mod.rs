@@ -65,7 +65,8 @@ const MAX_COORDINATE: f64 = 8192.0;
 /// Nothing changes below a camera node, below a node with a callback of your own, or below an LOD
 /// that takes its centre or its size from its children.
 ///
-/// Blended drawables are never merged, because a renderer sorts them one by one.
+/// Blended drawables are never merged, because a renderer sorts them one by one. Nor are drawables
+/// that lie too far apart for `f32` coordinates.
 ///
 /// A transform also stays if it mirrors, or if its vertices would lose precision as `f32`. That is
 /// so if they would lie more than 8,192 units from the origin, or more than 1,024 times the radius
