@@ -62,8 +62,8 @@ pub use osgish_core::{
 };
 #[doc(no_inline)]
 pub use osgish_intersect::{
-    Batch, BatchIter, Candidate, Capsule, Faces, Hit, HitLimit, IntersectVisitor, Intersector,
-    LineSegment, LocalUp, Polyline, Query, SegmentId, Selection, Touch, terrain,
+    Batch, BatchIter, Candidate, Capsule, Clash, Faces, Hit, HitLimit, IntersectVisitor,
+    Intersector, LineSegment, LocalUp, Polyline, Query, SegmentId, Selection, Touch, terrain,
 };
 #[doc(no_inline)]
 pub use osgish_manip::{

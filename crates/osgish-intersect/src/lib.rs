@@ -84,6 +84,6 @@ pub use hit::{Faces, Hit, HitLimit};
 pub use intersect_visitor::IntersectVisitor;
 pub use intersector::{Candidate, Intersector};
 pub use osgish_core::Visitor;
-pub use queries::{Capsule, Polyline, Selection, Touch};
+pub use queries::{Capsule, Clash, Polyline, Selection, Touch};
 pub use query::{LocalUp, Query};
 pub use segment::LineSegment;

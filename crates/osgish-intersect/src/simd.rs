@@ -8,7 +8,7 @@
 //! A closure that is not inlined is compiled for the baseline instruction set. Any closure that
 //! uses SIMD vectors must therefore be marked `#[inline(always)]`.
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::{f32x8, f64x4, f64x8, prelude::*};
 use nalgebra::Vector3;
 
 const CACHE_LINE_BYTES: usize = 64;
@@ -58,6 +58,11 @@ pub(crate) fn to_f64x4<S: Simd>(simd: S, v: Vector3<f64>) -> f64x4<S> {
 #[inline(always)]
 pub(crate) fn from_f64x4<S: Simd>(v: f64x4<S>) -> Vector3<f64> {
     Vector3::new(v[0], v[1], v[2])
+}
+
+#[inline(always)]
+pub(crate) fn widen<S: Simd>(values: f32x8<S>) -> f64x8<S> {
+    values.combine(values).widen().0
 }
 
 /// Returns `x + y + z` of each of four vectors, one sum per lane.

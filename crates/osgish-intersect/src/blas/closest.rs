@@ -152,7 +152,7 @@ impl ShapeQuery<'_> {
     }
 
     #[inline(always)]
-    fn triangle(&self, blas: &Blas, leaf: &TriangleLeaf, lane: usize) -> Candidate<'_> {
+    pub(super) fn triangle(&self, blas: &Blas, leaf: &TriangleLeaf, lane: usize) -> Candidate<'_> {
         let corners = blas.corners(self.geometry, leaf, lane);
         self.candidate(PrimitiveKind::Triangle, leaf.primitive(lane), corners)
     }

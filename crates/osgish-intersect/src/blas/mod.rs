@@ -27,6 +27,7 @@
 pub(crate) mod brute_force;
 mod build;
 mod closest;
+mod dual;
 mod inliers;
 mod instance;
 mod leaf;

@@ -12,7 +12,7 @@ use osgish_core::internal::{InverseAffine, PathKey, linear_part, transform_point
 use osgish_core::{BoundingBox, Flow, Geometry, NodeRef, PrimitiveKind, Traversal};
 
 use super::{Blas, line_point};
-use crate::bvh::{BvhToWorld, OutlierBvh, transform_outlier_aabb};
+use crate::bvh::{Bvh, BvhToWorld, ChildRef, OutlierBvh, transform_outlier_aabb};
 use crate::hit::Faces;
 use crate::intersector::{Candidate, CandidateInstance, Intersector};
 use crate::segment::padded_world_aabb;
@@ -73,27 +73,8 @@ impl<'a> ShapeQuery<'a> {
 
     fn test_all_primitives(&self, shape: &mut (impl Intersector + ?Sized)) -> ControlFlow<Flow> {
         let blas = Blas::get_or_build(self.geometry);
-        let bvh_to_world = match self.to_local {
-            Some(_) => BvhToWorld::new(&blas.space, self.to_world),
-            None => BvhToWorld::untransformed(&blas.space),
-        };
-
         if shape.kinds().contains(&PrimitiveKind::Triangle) {
-            dispatch!(Level::new(), simd => blas.bvh().traverse_shape_simd(
-                simd,
-                &bvh_to_world,
-                shape,
-                #[inline(always)]
-                |shape, leaf| {
-                    let mut priorities = bvh_to_world.child_priorities(simd, &leaf.aabbs(), shape);
-                    while let Some(lane) = priorities.pop_lowest(shape.cutoff()) {
-                        let corners = blas.corners(self.geometry, leaf, lane);
-                        let primitive = leaf.primitive(lane);
-                        self.test_primitive(shape, PrimitiveKind::Triangle, primitive, corners)?;
-                    }
-                    ControlFlow::Continue(())
-                },
-            ))?;
+            self.test_inliers(blas, blas.bvh().root, shape)?;
             if blas.has_outliers() {
                 self.test_outliers(shape, PrimitiveKind::Triangle, &blas.outliers)?;
             }
@@ -103,7 +84,7 @@ impl<'a> ShapeQuery<'a> {
             if shape.kinds().contains(&kind) {
                 let line_point_bvh = blas.line_point_bvh(self.geometry, kind);
                 line_point_bvh.bvh().traverse_shape(
-                    &bvh_to_world,
+                    &self.bvh_to_world(blas),
                     shape,
                     |shape, &primitive| {
                         let corners = line_point::corners(self.geometry, kind, primitive);
@@ -114,6 +95,41 @@ impl<'a> ShapeQuery<'a> {
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// Tests the shape against the triangles at or below `root` in the BLAS's main BVH.
+    #[inline(always)]
+    pub(super) fn test_inliers(
+        &self,
+        blas: &Blas,
+        root: ChildRef,
+        shape: &mut (impl Intersector + ?Sized),
+    ) -> ControlFlow<Flow> {
+        let bvh = Bvh { root, ..blas.bvh() };
+        let bvh_to_world = self.bvh_to_world(blas);
+        dispatch!(Level::new(), simd => bvh.traverse_shape_simd(
+            simd,
+            &bvh_to_world,
+            shape,
+            #[inline(always)]
+            |shape, leaf| {
+                let mut priorities = bvh_to_world.child_priorities(simd, &leaf.aabbs(), shape);
+                while let Some(lane) = priorities.pop_lowest(shape.cutoff()) {
+                    let corners = blas.corners(self.geometry, leaf, lane);
+                    let primitive = leaf.primitive(lane);
+                    self.test_primitive(shape, PrimitiveKind::Triangle, primitive, corners)?;
+                }
+                ControlFlow::Continue(())
+            },
+        ))
+    }
+
+    #[inline(always)]
+    fn bvh_to_world(&self, blas: &Blas) -> BvhToWorld {
+        match self.to_local {
+            Some(_) => BvhToWorld::new(&blas.space, self.to_world),
+            None => BvhToWorld::untransformed(&blas.space),
+        }
     }
 
     #[inline(never)]

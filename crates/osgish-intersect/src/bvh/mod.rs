@@ -41,10 +41,11 @@ pub(crate) use padded_ray::PaddedRay;
 pub(crate) use ray::TraversalRay;
 pub(crate) use refit::RefittableBvh;
 pub(crate) use space::{Aabb32, BvhSpace, RELATIVE_PADDING, centroid, is_near_cluster};
+pub(crate) use traverse::dual::{Affine, BvhPair, Subtree};
 pub(crate) use traverse::interleaved::{InterleavedTraversal, Prefetch, RAYS_IN_FLIGHT, SlotMasks};
 pub(crate) use traverse::packet::{PacketState, PacketTraversal};
 pub(crate) use traverse::point::BvhPoint;
-pub(crate) use traverse::shape::{BvhToWorld, transform_outlier_aabb};
+pub(crate) use traverse::shape::{BvhToWorld, ChildPriorities, aabb_gaps, transform_outlier_aabb};
 pub(crate) use traverse::upward::UpwardRay;
 
 use crate::simd::{fast_max, fast_min, prefetch};

@@ -5,6 +5,7 @@
 //! hold the types that the point and capsule queries share.
 
 mod capsule;
+mod clash;
 mod closest_point;
 mod contains;
 mod cut;
@@ -20,6 +21,7 @@ pub(crate) mod triangle_cache;
 mod unloaded;
 
 pub use capsule::Capsule;
+pub use clash::Clash;
 pub use cut::Polyline;
 pub(crate) use cut::may_cut;
 pub(crate) use ray::MAX_RAY_LENGTH;

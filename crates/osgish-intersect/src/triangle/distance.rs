@@ -115,7 +115,7 @@ fn closest_on_edge(from: Vector3<f64>, edge: Vector3<f64>) -> Vector3<f64> {
 /// Returns the point on an edge that is closest to a segment, and the vector from that point to the
 /// segment. The segment runs from the origin to `direction`.
 #[inline]
-fn closest_on_edge_to_segment(
+pub(super) fn closest_on_edge_to_segment(
     from: Vector3<f64>,
     to: Vector3<f64>,
     direction: Vector3<f64>,

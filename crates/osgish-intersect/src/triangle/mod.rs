@@ -11,7 +11,8 @@
 //!
 //! Proximity queries call [`distance`] to find a triangle's closest point to a point or a segment.
 //! They call [`oversized`] to correct that result for a huge triangle. [`distance_simd`] finds
-//! the closest points of four triangles at once.
+//! the closest points of four triangles at once. [`separation`] finds the closest points of two
+//! triangles.
 //!
 //! An *error bound* is an upper bound on a value's rounding error. A hit is on a *seam* if it is so
 //! close to an edge or a corner that a neighbouring triangle may report the same hit.
@@ -22,6 +23,7 @@ pub(crate) mod moller_trumbore;
 pub(crate) mod moller_trumbore8;
 pub(crate) mod oversized;
 pub(crate) mod plucker;
+pub(crate) mod separation;
 pub(crate) mod vectors;
 pub(crate) mod watertight;
 

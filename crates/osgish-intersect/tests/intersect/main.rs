@@ -2,6 +2,7 @@
 
 mod batches;
 mod brute_force;
+mod clashes;
 mod dug_grids;
 mod inside;
 mod intersect_visitor;

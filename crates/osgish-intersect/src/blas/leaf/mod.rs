@@ -13,6 +13,7 @@ use osgish_core::Geometry;
 use super::triangle_pair::TrianglePair;
 use crate::bvh::{Aabb8, BvhSpace, RELATIVE_PADDING};
 use crate::simd::{fast_max, fast_min};
+use crate::triangle::vectors::Vectors;
 pub(super) use refit::LeafVertices;
 use shear::Axis;
 pub(super) use shear::{RayShear, RayShears};
@@ -100,6 +101,19 @@ impl TriangleLeaf {
     #[inline(always)]
     pub(super) fn corner(&self, lane: usize, corner: usize) -> [f32; 3] {
         self.vertex(self.corner_index(lane, corner))
+    }
+
+    /// Returns the corners of all eight triangles in BVH space, starting with the apexes.
+    #[inline(always)]
+    pub(super) fn corners8<S: Simd>(&self, simd: S) -> [Vectors<f32x8<S>>; 3] {
+        let mut corners = [[f32x8::splat(simd, 0.0); 3]; 3];
+        for axis in 0..3 {
+            let values = &self.coordinates[axis * 2 * LANES..][..2 * LANES];
+            corners[0][axis] = f32x8::from_slice(simd, &values[..LANES]);
+            corners[1][axis] = f32x8::from_slice(simd, &values[LANES..]);
+            corners[2][axis] = swap_partners(corners[1][axis]);
+        }
+        corners.map(Vectors::from)
     }
 
     /// Returns one of the 16 stored vertices.

@@ -9,7 +9,9 @@
 //! | [`interleaved`] | 64 unrelated rays | [`InterleavedTraversal`](super::InterleavedTraversal) |
 //! | [`point`] | a sphere that shrinks | [`Bvh::traverse_near`](super::Bvh::traverse_near) |
 //! | [`shape`] | any other shape | [`Bvh::traverse_shape`](super::Bvh::traverse_shape) |
+//! | [`dual`] | another BVH | [`BvhPair::traverse`](super::BvhPair::traverse) |
 
+pub(super) mod dual;
 pub(super) mod interleaved;
 pub(super) mod packet;
 pub(super) mod point;

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::bvh::{Aabb8, Bvh, Bvh8Node, BvhSpace, ChildRef, NODE_WIDTH};
 use crate::intersector::Intersector;
-use crate::simd::{dispatch, fast_min};
+use crate::simd::{dispatch, fast_max, fast_min};
 
 /// The padding that covers a transformed AABB's rounding error. Each coordinate is a sum of terms,
 /// and is padded by this fraction of the terms' total magnitude.
@@ -57,6 +57,12 @@ pub(crate) fn transform_outlier_aabb(bounds: &BoundingBox, matrix: &Matrix4<f64>
         min: [0, 1, 2].map(|axis| plane(axis, -1.0)).into(),
         max: [0, 1, 2].map(|axis| plane(axis, 1.0)).into(),
     }
+}
+
+/// Returns the distance between two AABBs along each axis.
+#[inline(always)]
+pub(crate) fn aabb_gaps(a: &BoundingBox, b: &BoundingBox) -> Vector3<f64> {
+    (a.min - b.max).zip_map(&(b.min - a.max), |x, y| fast_max(fast_max(x, y), 0.0))
 }
 
 /// The priorities of eight AABBs. A value of infinity marks an AABB to skip, because it was culled
@@ -118,6 +124,16 @@ impl<'a, L> Bvh<'a, L> {
 }
 
 impl<S: Simd> ChildPriorities<S> {
+    /// Creates the priorities of the lanes that have a bit in `used`. NaN counts as 0, so that an
+    /// overflow culls nothing.
+    #[inline(always)]
+    pub(crate) fn new(priorities: f64x8<S>, used: u64) -> Self {
+        let simd = priorities.simd;
+        let zero = f64x8::splat(simd, 0.0);
+        let priorities = priorities.is_nan().select(zero, priorities.min(f64::MAX));
+        Self(mask64x8::from_bitmask(simd, used).select(priorities, zero + f64::INFINITY))
+    }
+
     /// Removes the AABB with the lowest priority value, and returns its index (its *lane*). Returns
     /// `None` if that value exceeds `cutoff`.
     ///

@@ -1,0 +1,225 @@
+//! Finds the pairs of triangles, one from each of two instances, that are near each other.
+//!
+//! 1. [`BvhPair::traverse`] descends both BVHs together.
+//! 2. [`leaves`] rejects most pairs of two leaves' triangles, eight pairs at a time.
+//! 3. [`SeparationTest`] measures each remaining pair in world space. It alone decides the results.
+//!
+//! An outlier triangle, or one that is far larger than the part of the other mesh that it meets,
+//! searches that mesh on its own as a [`Probe`].
+//!
+//! Arrays of two are indexed by *side*: 0 for the first instance and 1 for the second.
+
+mod leaves;
+mod probe;
+
+use fearless_simd::{Level, Simd};
+use nalgebra::{Point3, Vector3};
+use osgish_core::PrimitiveKind;
+use osgish_core::internal::{TRANSFORM_PADDING, linear_part};
+
+use super::{Blas, ShapeQuery, TriangleLeaf};
+use crate::bvh::{BvhPair, ChildRef, Subtree, transform_outlier_aabb};
+use crate::intersector::Candidate;
+use crate::simd::{call_outlined, dispatch};
+use crate::triangle::separation::{Separation, SeparationTest};
+use probe::Probe;
+
+/// The bound on the rounding error of a leaf's `f32` coordinates, which are at most 4.
+const LEAF_VERTEX_ERROR: f64 = 2.0 * f32::EPSILON as f64;
+
+/// A function that receives two triangles and returns the new limit on the distance. A negative
+/// limit ends the search.
+pub(crate) type PairVisitor<'a> = dyn FnMut([&Candidate<'_>; 2], Separation) -> f64 + 'a;
+
+struct PairSearch<'a, 'v> {
+    instances: [&'a ShapeQuery<'a>; 2],
+    blases: [&'a Blas; 2],
+    /// For each instance, the size of the terms that place its inliers in world space.
+    magnitudes: [f64; 2],
+    test: SeparationTest,
+    /// A distance that covers the test's tolerance and the rounding error of the culling.
+    padding: f64,
+    limit: f64,
+    visit: &'a mut PairVisitor<'v>,
+}
+
+impl ShapeQuery<'_> {
+    /// Visits each pair of a triangle of this instance and one of `other` that are at most `limit`
+    /// apart. Returns the last limit.
+    pub(crate) fn find_pairs(
+        &self,
+        other: &ShapeQuery<'_>,
+        limit: f64,
+        visit: &mut PairVisitor<'_>,
+    ) -> f64 {
+        let instances = [self, other];
+        let blases = instances.map(|instance| &**Blas::get_or_build(instance.geometry));
+        let terms: [Vector3<f64>; 2] = [0, 1].map(|side| {
+            let matrix = instances[side].to_world.abs();
+            linear_part(&matrix) * blases[side].inlier_magnitudes() + matrix.column(3).xyz()
+        });
+        let mut search = PairSearch {
+            instances,
+            blases,
+            magnitudes: terms.map(|terms| terms.max()),
+            test: SeparationTest::new(terms),
+            padding: TRANSFORM_PADDING * (terms[0] + terms[1]).sum(),
+            limit,
+            visit,
+        };
+        search.search_inliers();
+        for side in 0..2 {
+            if blases[side].has_outliers() && search.limit >= 0.0 {
+                search.search_outliers(side);
+            }
+        }
+        search.limit
+    }
+}
+
+impl<'a> PairSearch<'a, '_> {
+    /// Returns the distance beyond which a lower bound can be culled, which is negative once the
+    /// search has ended.
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        if self.limit < 0.0 {
+            self.limit
+        } else {
+            self.limit + self.padding
+        }
+    }
+
+    fn search_inliers(&mut self) {
+        let [Some(first), Some(second)] = self.blases.map(|blas| {
+            let bounds = blas.inliers.aabb.filter(|_| blas.has_inliers())?;
+            Some(Subtree::new(blas.bvh().root, &blas.space, &bounds))
+        }) else {
+            return;
+        };
+        let bvhs = self.blases.map(Blas::bvh);
+        let placement = BvhPair::new(
+            self.blases.map(|blas| &blas.space),
+            self.instances.map(|instance| instance.to_world),
+        );
+        dispatch!(Level::new(), simd => placement.traverse(
+            simd,
+            &bvhs,
+            [first, second],
+            self.reach(),
+            #[inline(always)]
+            |pair| {
+                match pair.map(|subtree| subtree.root.is_node()) {
+                    [false, false] => call_outlined(
+                        simd,
+                        #[inline(always)]
+                        || self.search_leaves(simd, &placement, pair),
+                    ),
+                    [false, true] => self.probe_with_leaf(0, pair),
+                    _ => self.probe_with_leaf(1, pair),
+                }
+                self.reach()
+            },
+        ));
+    }
+
+    #[inline(always)]
+    fn search_leaves<S: Simd>(&mut self, simd: S, placement: &BvhPair, pair: &[Subtree; 2]) {
+        let [first, second] = [self.leaf(0, pair), self.leaf(1, pair)];
+        let [lengths, other_lengths] = placement.axis_lengths;
+        let vertex_error = LEAF_VERTEX_ERROR * (lengths + other_lengths).sum();
+        let [to_frame, other_to_frame] = placement.common_frame();
+        leaves::for_each_near_pair(
+            [
+                first.corners_in(simd, to_frame),
+                second.corners_in(simd, other_to_frame),
+            ],
+            other_to_frame.point(pair[1].center) - to_frame.point(pair[0].center),
+            self.reach() + vertex_error,
+            #[inline(always)]
+            |lane, other_lane| {
+                self.test_lanes([(first, lane), (second, other_lane)]);
+                (self.limit >= 0.0).then(|| self.reach() + vertex_error)
+            },
+        );
+    }
+
+    #[inline(never)]
+    fn test_lanes(&mut self, [(first, lane), (second, other_lane)]: [(&TriangleLeaf, usize); 2]) {
+        let triangle = self.instances[0].triangle(self.blases[0], first, lane);
+        let other = self.instances[1].triangle(self.blases[1], second, other_lane);
+        self.test_pair(0, &triangle, &other);
+    }
+
+    /// Searches a node of the other side with each triangle of one side's leaf.
+    #[inline(never)]
+    fn probe_with_leaf(&mut self, side: usize, pair: &[Subtree; 2]) {
+        let leaf = self.leaf(side, pair);
+        for lane in leaf.used_lanes() {
+            let triangle = self.instances[side].triangle(self.blases[side], leaf, lane);
+            self.probe_inliers(side, &triangle, &triangle.corners, pair[1 - side].root);
+        }
+    }
+
+    /// Searches the inliers below `root` with one side's triangle. The part of the triangle that
+    /// can be near them lies within the convex hull of `hull`.
+    fn probe_inliers(
+        &mut self,
+        side: usize,
+        triangle: &Candidate<'_>,
+        hull: &[Point3<f64>],
+        root: ChildRef,
+    ) {
+        let (instance, blas) = (self.instances[1 - side], self.blases[1 - side]);
+        let reach = self.reach();
+        let mut visit = |other: &Candidate<'_>| self.test_pair(side, triangle, other);
+        if let Some(mut probe) = Probe::from_triangle(triangle, hull, reach, &mut visit) {
+            _ = instance.test_inliers(blas, root, &mut probe);
+        }
+    }
+
+    /// Searches the other side with each of one side's outliers that is near it.
+    #[cold]
+    fn search_outliers(&mut self, side: usize) {
+        let (instance, blas) = (self.instances[side], self.blases[side]);
+        let (other, other_blas) = (self.instances[1 - side], self.blases[1 - side]);
+        let Some(other_bounds) = other.geometry.bounding_box() else {
+            return;
+        };
+        let reach = self.reach();
+        let mut visit = |triangle: &Candidate<'_>| {
+            let near_part = probe::clipped_hull(triangle, self.magnitudes[1 - side] + self.reach());
+            self.probe_inliers(side, triangle, &near_part, other_blas.bvh().root);
+
+            // The first side tests the pairs of two outliers.
+            let reach = self.reach();
+            let mut visit = |other: &Candidate<'_>| self.test_pair(side, triangle, other);
+            if side == 0
+                && let Some(mut probe) =
+                    Probe::from_triangle(triangle, &triangle.corners, reach, &mut visit)
+            {
+                _ = other.test_outliers(&mut probe, PrimitiveKind::Triangle, &other_blas.outliers);
+            }
+            self.reach()
+        };
+        let other_bounds = transform_outlier_aabb(&other_bounds, other.to_world);
+        let mut probe = Probe::from_aabb(other_bounds, reach, &mut visit);
+        _ = instance.test_outliers(&mut probe, PrimitiveKind::Triangle, &blas.outliers);
+    }
+
+    /// Tests one side's triangle against a triangle of the other side. Returns the new reach.
+    fn test_pair(&mut self, side: usize, triangle: &Candidate<'_>, other: &Candidate<'_>) -> f64 {
+        let pair @ [first, second] = match side {
+            0 => [triangle, other],
+            _ => [other, triangle],
+        };
+        if let Some(separation) = self.test.run(&first.corners, &second.corners, self.limit) {
+            self.limit = (self.visit)(pair, separation);
+        }
+        self.reach()
+    }
+
+    #[inline(always)]
+    fn leaf(&self, side: usize, pair: &[Subtree; 2]) -> &'a TriangleLeaf {
+        &self.blases[side].bvh().leaves[pair[side].root.index()]
+    }
+}
