@@ -48,16 +48,14 @@ pub(crate) enum CliError {
     Viewer(String),
     #[error("{0}{hint}", hint = hint(.0))]
     Terrain(#[from] TerrainError),
-    /// The input table's coordinates are of the wrong kind for the terrain, such as longitude and
-    /// latitude for a scene that has no georeference.
-    #[error("{location}: {error}{}", hint(error))]
-    Row {
-        location: String,
-        error: TerrainError,
-    },
+    #[error("{location}: {error}")]
+    Row { location: String, error: RowError },
+    /// The scene with this name has no single unit in which to measure a distance.
+    #[error("{0}: x and y are not in the same unit as z, so distances cannot be measured")]
+    MixedUnits(String),
     /// A subcommand needs the whole scene in memory, and the linked files do not fit.
     #[error(
-        "{}: its linked files must all be in memory at once, but need more than {}M; raise --memory",
+        "{}: its linked files must all be in memory at once, but need over {}M; raise --memory",
         file.display(),
         budget >> 20
     )]
@@ -65,6 +63,17 @@ pub(crate) enum CliError {
     /// The command line is invalid in a way that clap does not check.
     #[error("{0}")]
     Usage(String),
+}
+
+/// A fault in the coordinates of an input table's row or header.
+#[derive(Debug, Error)]
+pub(crate) enum RowError {
+    /// The coordinates are of the wrong kind for the terrain, such as longitude and latitude for a
+    /// scene that has no georeference.
+    #[error("{0}{hint}", hint = hint(.0))]
+    Terrain(#[from] TerrainError),
+    #[error("there is no z; each point needs x,y,z")]
+    NoZ,
 }
 
 pub(crate) type Result<T, E = CliError> = std::result::Result<T, E>;
@@ -88,6 +97,7 @@ impl CliError {
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => FAILURE_STATUS,
             Self::Row { .. } | Self::Scene(_) | Self::OverBudget { .. } => FAILURE_STATUS,
+            Self::MixedUnits(_) => FAILURE_STATUS,
             Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => {
                 FAILURE_STATUS
             }

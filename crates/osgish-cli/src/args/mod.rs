@@ -16,6 +16,10 @@ use crate::args::values::parse_mask;
 use crate::error::Result;
 use crate::input::STDIO_PATH;
 
+/// The help for `--memory` in a subcommand that loads the whole scene.
+pub(crate) const WHOLE_SCENE_MEMORY_HELP: &str = "The memory budget, such as 200M, in which the \
+    files that the scene links to must fit [default: a quarter of the machine's memory]";
+
 /// The flags of every subcommand that queries or draws a scene.
 #[derive(Args)]
 pub(crate) struct CommonFlags {

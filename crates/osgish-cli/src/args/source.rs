@@ -1,7 +1,7 @@
 //! The `SCENE` arguments, and the flags that control how the scene is read.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use clap::{Args, ValueEnum};
 use osgish::io::{Externals, ReadOptions, UpAxis, Warning};
@@ -38,7 +38,7 @@ pub(crate) struct SceneSource {
     pub(crate) motion: MotionFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Axis {
     Y,
     Z,
@@ -52,6 +52,18 @@ impl SceneSource {
     /// Removes and returns the last path, unless it is the only one.
     pub(crate) fn split_off_last(&mut self) -> Option<PathBuf> {
         (self.scene.len() > 1).then(|| self.scene.pop())?
+    }
+
+    /// Removes the second of two scenes if it is the first one again, however its path is spelled.
+    pub(crate) fn remove_repeat(&mut self) {
+        let real_path = |path: &PathBuf| fs::canonicalize(path).unwrap_or_else(|_| path.clone());
+        if let [first, second] = &self.scene[..]
+            && real_path(first) == real_path(second)
+            && self.up_axis.first() == self.up_axis.last()
+        {
+            self.scene.truncate(1);
+            self.up_axis.truncate(1);
+        }
     }
 
     /// Returns the text after `demo:`, or `None` if the first scene is not a built-in demo.

@@ -29,6 +29,10 @@ pub(crate) struct Convert {
     #[command(flatten)]
     source: SceneSource,
 
+    /// Flatten static transforms, merge geometry by material and remove redundant nodes
+    #[arg(long, alias = "optimise")]
+    optimize: bool,
+
     /// Replace OUT even though there are several scenes. Without this flag, a command line that
     /// lacks its OUT cannot destroy its last scene
     #[arg(long)]
@@ -43,6 +47,10 @@ impl Convert {
         if let Some(time) = self.source.motion.time() {
             scene.accept_mut(&mut Update::at(time))?;
             scene.freeze();
+        }
+        if self.optimize {
+            let _progress = terminal::progress("optimising", None);
+            scene.optimize();
         }
 
         let progress = terminal::progress("writing", None);

@@ -53,9 +53,19 @@ pub(crate) const VIEWSHED: &str = "\
 Example:
   osgish viewshed demo:hills --from 0,0 --observer 30 --radius 60 -o seen.png";
 
-pub(crate) const CONVERT: &str = "\
+pub(crate) const DISTANCE: &str = "\
 Example:
-  osgish convert town.osgb town.glb";
+  echo 0,27,6 | osgish distance demo:town --points -";
+
+pub(crate) const CLASH: &str = "\
+Examples:
+  osgish clash town.osgb demo:hills -o clashes.csv
+  osgish clash town.osgb town.osgb --within 0.5";
+
+pub(crate) const CONVERT: &str = "\
+Examples:
+  osgish convert town.osgb town.glb
+  osgish convert demo:hills town.osgb valley.osgb --optimize --overwrite";
 
 pub(crate) const COMPLETIONS: &str = "\
 Examples:

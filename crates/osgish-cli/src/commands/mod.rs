@@ -1,5 +1,6 @@
 //! The subcommands. Each one only reads its input, calls the library and prints the result.
 
+mod clash;
 mod completions;
 mod convert;
 mod drive;
@@ -52,6 +53,12 @@ pub(crate) enum Command {
     /// Map the ground that is visible from one position
     #[command(after_help = examples::VIEWSHED)]
     Viewshed(terrain::Viewshed),
+    /// Measure the signed distance from given points to a scene
+    #[command(after_help = examples::DISTANCE)]
+    Distance(terrain::Distance),
+    /// List the drawables of two scenes that touch or come near each other
+    #[command(after_help = examples::CLASH)]
+    Clash(clash::Clashes),
     /// Convert a scene to another file format
     #[command(after_help = examples::CONVERT)]
     Convert(convert::Convert),
@@ -72,6 +79,8 @@ impl Command {
             Self::Sight(sight) => sight.run(),
             Self::Slice(slice) => slice.run(),
             Self::Viewshed(viewshed) => viewshed.run(),
+            Self::Distance(distance) => distance.run(),
+            Self::Clash(clash) => clash.run(),
             Self::Convert(convert) => convert.run(),
             Self::Completions(completions) => completions.run(),
         }

@@ -1,10 +1,13 @@
 //! Gives the subcommands one interface to a scene, whether it is entirely in memory or *paged* (its
 //! linked files are loaded on demand).
 
+use std::sync::OnceLock;
+
 use osgish::io::{Pager, Warning};
 use osgish::render::Renderer;
 use osgish::terrain::Terrain;
 use osgish::{CollisionWorld, LocalUp, NodeMask, Pilot, Query, Scene, Update};
+use osgish_io::internal::MissingFiles;
 
 use crate::error::Result;
 use crate::terminal;
@@ -17,6 +20,7 @@ pub(crate) struct World {
     local_up: LocalUp,
     /// The warnings from reading the root file. They have already been printed.
     pub(crate) warnings: Vec<Warning>,
+    missing_files: OnceLock<MissingFiles>,
 }
 
 enum SceneStorage {
@@ -56,6 +60,7 @@ impl World {
             mask,
             local_up,
             warnings,
+            missing_files: OnceLock::new(),
         }
     }
 
@@ -138,6 +143,13 @@ impl World {
     pub(crate) fn has_linked_files(&self) -> bool {
         let mut nodes = self.scene().root_node().descendants();
         nodes.any(|node| node.external().is_some())
+    }
+
+    /// Returns the unloaded files that [`query`](Self::query) could reach, at the scene's pose when
+    /// this method is first called.
+    pub(crate) fn missing_files(&self) -> &MissingFiles {
+        self.missing_files
+            .get_or_init(|| MissingFiles::new(&self.query()))
     }
 
     /// Builds every BVH in advance, so that `--timing` can report the time separately.

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{THROUGH_THE_BRIDGE, column, run_in, stdout_of};
+use crate::{THROUGH_THE_BRIDGE, assert_column, column, numeric_column, run_in, stdout_of};
 
 #[test]
 fn each_format_gives_the_same_hits_and_a_failed_conversion_keeps_the_old_file() {
@@ -37,4 +38,60 @@ fn each_format_gives_the_same_hits_and_a_failed_conversion_keeps_the_old_file() 
         assert_eq!(run(arguments, invalid_obj).status, status, "{arguments}");
     }
     assert_eq!(fs::read(folder.path().join("a.osgb")).unwrap(), old_bytes);
+}
+
+#[test]
+fn optimizing_removes_nodes_and_keeps_the_hits_at_any_time() {
+    let folder = TempDir::new().unwrap();
+    let run = |arguments: &str, input: &str| run_in(folder.path(), arguments, input).stdout;
+    run("convert demo:town plain.osgb", "");
+    run("convert demo:town --optimize fast.osgb", "");
+
+    let node_count = |file| {
+        let info: Value = serde_json::from_str(&run(&format!("info {file} --json"), "")).unwrap();
+        info["nodes"].as_u64().unwrap()
+    };
+    assert!(node_count("fast.osgb") < node_count("plain.osgb"));
+
+    let segments = format!("{THROUGH_THE_BRIDGE}5.6,27,8,5.6,27,-8\n");
+    for time in [0, 7] {
+        let hits = |file| {
+            run(
+                &format!("intersect {file} --segments - --time {time}"),
+                &segments,
+            )
+        };
+        let heights = numeric_column(&hits("plain.osgb"), "z");
+        assert!(heights.len() > 3);
+        assert_column(&hits("fast.osgb"), "z", &heights);
+    }
+}
+
+#[test]
+fn optimizing_keeps_a_transform_that_its_file_marks_as_dynamic() {
+    let transform = |name, variance| {
+        format!(
+            "MatrixTransform {{ name {name} DataVariance {variance} \
+             Matrix {{ 1 0 0 0  0 1 0 0  0 0 1 0  0 0 9 1 }} \
+             Geode {{ ShapeDrawable {{ Box {{ Center 0 0 0 HalfLengths 1 1 1 }} }} }} }}"
+        )
+    };
+    let (door, wall) = (transform("door", "DYNAMIC"), transform("wall", "STATIC"));
+    let folder = TempDir::new().unwrap();
+    fs::write(
+        folder.path().join("a.osg"),
+        format!("Group {{ {door} {wall} }}"),
+    )
+    .unwrap();
+
+    // The mark must also survive both of the formats that are written.
+    for files in ["a.osg b.osgt", "b.osgt c.osgb", "c.osgb d.osgb --optimize"] {
+        run_in(folder.path(), &format!("convert {files}"), "").assert_reports(0, "");
+    }
+    let scene = osgish::io::read(folder.path().join("d.osgb"))
+        .unwrap()
+        .scene;
+    let transforms = scene.nodes().filter(|node| node.transform().is_some());
+    let names: Vec<_> = transforms.map(|node| node.name()).collect();
+    assert_eq!(names, [Some("door")]);
 }

@@ -9,6 +9,8 @@ mod output;
 mod paging;
 mod pictures;
 mod safety;
+mod several_files;
+mod solids;
 mod terrain;
 mod usage;
 mod view;

@@ -10,7 +10,7 @@ const DOWN_THE_LIFT_SHAFT: &str = "5.6,27,8,5.6,27,-8\n";
 
 /// Returns a folder with `box.glb` and `box.osgb`. The box's top is at z = 1. Its clip `1` raises
 /// it by 1 each second, and its clip `sink` lowers it by 2 each second.
-fn folder_with_animated_box() -> TempDir {
+pub(crate) fn folder_with_animated_box() -> TempDir {
     let mut scene = Scene::new();
     let mover = Node::new(Transform::default()).with_name("box");
     let mover = scene.add(scene.root(), mover).unwrap();

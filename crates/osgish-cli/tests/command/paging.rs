@@ -12,7 +12,7 @@ use crate::{TRIANGLE, assert_column, column, run_in};
 ///
 /// Each tile is a block, whose top is at z = 1 in the coarse level and at z = 5 in the fine level.
 /// The fine levels are in `west.osgb` and `east.osgb`, but `east.osgb` is missing.
-fn paged_world() -> TempDir {
+pub(crate) fn paged_world() -> TempDir {
     let folder = TempDir::new().unwrap();
     let block = |top| Shape::cuboid([20.0, 20.0, top]).build().unwrap();
 

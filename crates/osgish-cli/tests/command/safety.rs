@@ -11,7 +11,7 @@ use std::process::{Child, Command, Stdio};
 use signal_hook::consts::SIGTERM;
 use tempfile::TempDir;
 
-use crate::{THROUGH_THE_BRIDGE, run_in};
+use crate::{THROUGH_THE_BRIDGE, TRIANGLE, run_in};
 
 /// The contents of the house's texture file. The bytes are easy to find in another file.
 const TEXTURE: &[u8] = b"\x89PNG SECRET";
@@ -258,5 +258,35 @@ fn segments_with_many_hits_are_printed_in_order_within_bounded_memory() {
             peak_kilobytes < MAX_PEAK_KILOBYTES,
             "{scene}: {peak_kilobytes} kB"
         );
+    }
+}
+
+#[test]
+fn each_of_several_scenes_keeps_its_own_folder_and_its_linked_files() {
+    let folder = textured_house();
+    let run = |arguments: &str| run_in(folder.path(), arguments, "");
+    // The texture is inside this scene's folder, but that does not permit the house to copy it.
+    fs::write(folder.path().join("sail.obj"), TRIANGLE).unwrap();
+    for (flags, has_texture) in [
+        ("", false),
+        (" --optimize", false),
+        (" --allow-folder maps", true),
+    ] {
+        let arguments = format!("convert sail.obj models/house.obj all.glb --overwrite{flags}");
+        run(&arguments).assert_reports(0, "");
+        let bytes = fs::read(folder.path().join("all.glb")).unwrap();
+        let is_copied = bytes.windows(TEXTURE.len()).any(|window| window == TEXTURE);
+        assert_eq!(is_copied, has_texture, "{flags}");
+    }
+
+    for arguments in [
+        "render sail.obj site.osg --size 8x8 -o maps/wall.png",
+        "info site.osg sail.obj -o sail.obj",
+        "clash sail.obj site.osg -o models/house.mtl",
+        "distance sail.obj site.osg --points - -o maps/wall.png",
+        "convert sail.obj site.osg models/house.obj --overwrite --optimize",
+        "convert site.osg sail.obj ./sail.obj --overwrite",
+    ] {
+        run(arguments).assert_reports(2, "would be overwritten");
     }
 }

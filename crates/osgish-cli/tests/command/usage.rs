@@ -12,7 +12,7 @@ fn every_subcommand_has_an_example_and_a_shell_completion() {
         .map_while(|line| line.split_whitespace().next())
         .filter(|&name| name != "help")
         .collect();
-    assert_eq!(names.len(), 11);
+    assert_eq!(names.len(), 13);
 
     let script = stdout_of("completions bash", "");
     for name in names {

@@ -62,6 +62,11 @@ impl MissingFiles {
         Self(TileBvh::new(scan.tile_refs))
     }
 
+    /// Returns one of the files, or `None` if nothing is missing.
+    pub fn first(&self) -> Option<Arc<PathBuf>> {
+        self.near(self.0.bounds()?.center(), f64::INFINITY)
+    }
+
     /// Returns a file whose bounds come within `radius` of a point. The radius may be infinite.
     pub fn near(&self, center: Point3<f64>, radius: f64) -> Option<Arc<PathBuf>> {
         self.0.bounds()?;

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use osgish::io::{Records, read_points};
-use osgish::terrain::{Answer, Position, Surface, Terrain, TerrainError};
+use osgish::terrain::{Answer, Position, Surface, Terrain};
 use osgish::{BoundingBox, Point2};
 
 use super::options::{SightFlags, TerrainFlags};
 use super::rows::{self, RowCommand};
-use crate::error::Result;
+use crate::error::{Result, RowError};
 use crate::output::table::Cell;
+use crate::scene::world::World;
 
 #[derive(Args)]
 pub(crate) struct Height {
@@ -33,6 +34,7 @@ impl Height {
 
 impl RowCommand for Height {
     type Query = Position;
+    type Answer = Answer;
 
     const COLUMNS: &str = "point,x,y,z,above,nx,ny,nz,path";
     const PROGRESS_LABEL: &str = "finding the ground";
@@ -51,15 +53,20 @@ impl RowCommand for Height {
         terrain.batch_len()
     }
 
-    fn check(terrain: &Terrain<'_>, position: Position) -> Result<(), TerrainError> {
-        terrain.check(position)
+    fn check(terrain: &Terrain<'_>, position: Position) -> Result<(), RowError> {
+        Ok(terrain.check(position)?)
     }
 
     fn start_xy(position: Position) -> Point2<f64> {
         position.place()
     }
 
-    fn run_queries(&self, terrain: &Terrain<'_>, positions: &[Position]) -> Result<Vec<Answer>> {
+    fn run_queries(
+        &self,
+        _: &World,
+        terrain: &Terrain<'_>,
+        positions: &[Position],
+    ) -> Result<Vec<Answer>> {
         Ok(terrain.heights(positions))
     }
 

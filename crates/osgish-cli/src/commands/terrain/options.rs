@@ -19,7 +19,7 @@ use crate::timing::{Timing, timed};
 /// of a degree is about 10 cm.
 const DEGREE_DECIMALS: usize = 6;
 
-/// The flags of all four terrain subcommands.
+/// The flags of the four terrain subcommands and of `distance`.
 #[derive(Args)]
 pub(super) struct TerrainFlags {
     #[command(flatten)]
@@ -67,6 +67,8 @@ pub(super) struct TerrainSetup<'a> {
     /// The input table's name, and the kind of coordinates that its header declares.
     pub(super) header: Option<(&'a Path, Coordinates)>,
     pub(super) sight: Option<&'a SightFlags>,
+    /// Whether to load all the linked files at once, instead of paging them.
+    pub(super) needs_whole_scene: bool,
 }
 
 impl TerrainFlags {
@@ -83,7 +85,13 @@ impl TerrainFlags {
         work: impl FnOnce(&World, &Terrain<'_>, BatchProgress, &mut Timing) -> Result<()>,
     ) -> Result<()> {
         let mut timing = Timing::with_cpu_time();
-        let world = timed(&mut timing.load, || files.open(LocalUp::Scene))?;
+        let world = timed(&mut timing.load, || {
+            if setup.needs_whole_scene {
+                files.open_whole()
+            } else {
+                files.open(LocalUp::Scene)
+            }
+        })?;
         if self.run.timing {
             world.build_bvhs(&mut timing);
         }
@@ -126,7 +134,7 @@ impl TerrainFlags {
                 .with_coordinates(coordinates)
                 .map_err(|error| CliError::Row {
                     location: format!("{}: the header", table_name.display()),
-                    error,
+                    error: error.into(),
                 });
         }
         if self.map {

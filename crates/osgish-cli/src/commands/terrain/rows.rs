@@ -1,17 +1,17 @@
-//! The main loop of the `height` and `sight` subcommands. Both read one query from each input row
-//! and print one output row for each query.
+//! The main loop of the `height`, `sight` and `distance` subcommands. Each reads one query from
+//! each input row, and prints one output row for each query.
 
 use std::io::Read;
 use std::iter;
 use std::path::Path;
 
 use osgish::io::{Record, Records};
-use osgish::terrain::{Answer, Coordinates, Terrain, TerrainError};
+use osgish::terrain::{Answer, Coordinates, Terrain};
 use osgish::{BoundingBox, Point2};
 use osgish_render::internal::format_number;
 
 use super::options::{self, SightFlags, TerrainFlags, TerrainSetup};
-use crate::error::{CliError, Result};
+use crate::error::{CliError, Result, RowError};
 use crate::input::TableInput;
 use crate::output::Output;
 use crate::output::table::{Cell, Excerpt, MISSING_COLUMN};
@@ -25,21 +25,25 @@ use crate::timing::{Timing, timed};
 /// cell of an elevation grid that has no data.
 const NO_DATA: &str = "no data";
 
-/// A subcommand that runs one terrain query for each row of its input table.
+/// A subcommand that runs one query for each row of its input table.
 pub(super) trait RowCommand: Sync {
     /// The contents of one input row.
     type Query: Copy + Send + Sync;
+    /// The result of one query.
+    type Answer: RowAnswer;
 
     /// The output's column names, separated by commas. The first column holds the row number.
     /// Messages use that column's name to refer to a row, as in "point 3".
     const COLUMNS: &str;
     /// The text beside the progress bar.
     const PROGRESS_LABEL: &str;
-    /// The summary's label for the number of queries that hit a surface.
+    /// The summary's label for the number of results that [count as hits](RowAnswer::is_hit).
     const HIT_LABEL: &str;
     /// Whether the `missing` column reports holes in an elevation grid. The column's main use is
     /// to name a file that was not loaded and could have changed the row's result.
     const REPORTS_HOLES: bool;
+    /// Whether the queries need all the linked files in memory at once.
+    const NEEDS_WHOLE_SCENE: bool = false;
 
     /// Starts parsing the input table. `name` is the table's name in messages.
     fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Self::Query>;
@@ -51,21 +55,52 @@ pub(super) trait RowCommand: Sync {
     fn batch_len(terrain: &Terrain<'_>) -> usize;
 
     /// Returns an error if the query's coordinates are invalid for this terrain.
-    fn check(terrain: &Terrain<'_>, query: Self::Query) -> Result<(), TerrainError>;
+    fn check(terrain: &Terrain<'_>, query: Self::Query) -> Result<(), RowError>;
 
     /// Returns the x and y of the query's first point.
     fn start_xy(query: Self::Query) -> Point2<f64>;
 
     /// Returns one result for each query, in the same order.
-    fn run_queries(&self, terrain: &Terrain<'_>, queries: &[Self::Query]) -> Result<Vec<Answer>>;
+    fn run_queries(
+        &self,
+        world: &World,
+        terrain: &Terrain<'_>,
+        queries: &[Self::Query],
+    ) -> Result<Vec<Self::Answer>>;
 
     /// Returns whether the query lies over the ground of a scene whose AABB is `extent`.
     ///
     /// If no query does, the coordinates are probably wrong, so a warning shows the scene's extent.
-    fn is_over_ground(query: Self::Query, answer: &Answer, extent: &BoundingBox) -> bool;
+    fn is_over_ground(query: Self::Query, answer: &Self::Answer, extent: &BoundingBox) -> bool;
 
     /// Returns the cells for [`COLUMNS`](Self::COLUMNS), without the row number.
-    fn cells(query: Self::Query, answer: &Answer) -> impl Iterator<Item = Cell<'_>>;
+    fn cells(query: Self::Query, answer: &Self::Answer) -> impl Iterator<Item = Cell<'_>>;
+}
+
+/// The result for one row of a [`RowCommand`].
+pub(super) trait RowAnswer: Sync {
+    /// Returns whether the summary counts the result as a hit.
+    fn is_hit(&self) -> bool;
+
+    /// Returns a file that was not loaded, and that could have changed the result.
+    fn missing(&self) -> Option<&Path>;
+
+    /// Returns whether the query passed over a hole in an elevation grid.
+    fn meets_hole(&self) -> bool;
+}
+
+impl RowAnswer for Answer {
+    fn is_hit(&self) -> bool {
+        self.surface().is_some()
+    }
+
+    fn missing(&self) -> Option<&Path> {
+        Answer::missing(self)
+    }
+
+    fn meets_hole(&self) -> bool {
+        Answer::meets_hole(self)
+    }
 }
 
 /// Runs `command` on each row of the table at `input_path`, and prints the results.
@@ -85,6 +120,7 @@ pub(super) fn run<C: RowCommand>(
     let setup = TerrainSetup {
         header: Some((input_name, records.coordinates())),
         sight: command.sight_flags(),
+        needs_whole_scene: C::NEEDS_WHOLE_SCENE,
     };
     let input_name = input_name.display();
     let row_noun = C::COLUMNS.split(',').next().unwrap_or_default();
@@ -93,7 +129,9 @@ pub(super) fn run<C: RowCommand>(
         |world: &World, terrain: &Terrain<'_>, progress: BatchProgress, timing: &mut Timing| {
             // Start the output table.
             let reports_holes = C::REPORTS_HOLES && terrain.has_holes();
-            let has_missing_column = world.has_unloaded_files() || reports_holes;
+            let has_missing_column = world.has_unloaded_files()
+                || (C::NEEDS_WHOLE_SCENE && world.has_linked_files())
+                || reports_holes;
             let header = C::COLUMNS
                 .split(',')
                 .chain(has_missing_column.then_some(MISSING_COLUMN))
@@ -122,8 +160,10 @@ pub(super) fn run<C: RowCommand>(
                 }
 
                 progress.start_batch(fraction_read());
-                let answers = timed(&mut timing.query, || command.run_queries(terrain, queries))?;
-                timing.hits += answers.iter().filter_map(Answer::surface).count();
+                let answers = timed(&mut timing.query, || {
+                    command.run_queries(world, terrain, queries)
+                })?;
+                timing.hits += answers.iter().filter(|answer| answer.is_hit()).count();
                 if let Some(extent) = &extent {
                     any_over_ground |= iter::zip(queries, &answers)
                         .any(|(&query, answer)| C::is_over_ground(query, answer, extent));

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use osgish::io::{Records, read_sight_lines};
-use osgish::terrain::{Answer, SightOptions, Surface, Terrain, TerrainError, Visibility};
+use osgish::terrain::{Answer, SightOptions, Surface, Terrain, Visibility};
 use osgish::{BoundingBox, LineSegment, Point2};
 
 use super::options::{SightFlags, TerrainFlags};
 use super::rows::{self, RowCommand};
-use crate::error::Result;
+use crate::error::{Result, RowError};
 use crate::output::table::Cell;
+use crate::scene::world::World;
 
 #[derive(Args)]
 pub(crate) struct Sight {
@@ -37,6 +38,7 @@ impl Sight {
 
 impl RowCommand for Sight {
     type Query = LineSegment;
+    type Answer = Answer;
 
     const COLUMNS: &str = "segment,visible,x,y,z,path";
     const PROGRESS_LABEL: &str = "testing sight lines";
@@ -55,15 +57,20 @@ impl RowCommand for Sight {
         terrain.sight_batch_len()
     }
 
-    fn check(terrain: &Terrain<'_>, line: LineSegment) -> Result<(), TerrainError> {
-        terrain.check(line.start).and(terrain.check(line.end))
+    fn check(terrain: &Terrain<'_>, line: LineSegment) -> Result<(), RowError> {
+        Ok(terrain.check(line.start).and(terrain.check(line.end))?)
     }
 
     fn start_xy(line: LineSegment) -> Point2<f64> {
         line.start.xy()
     }
 
-    fn run_queries(&self, terrain: &Terrain<'_>, lines: &[LineSegment]) -> Result<Vec<Answer>> {
+    fn run_queries(
+        &self,
+        _: &World,
+        terrain: &Terrain<'_>,
+        lines: &[LineSegment],
+    ) -> Result<Vec<Answer>> {
         let mut options = SightOptions::new();
         if let Some(height) = self.sight.observer {
             options = options.with_observer_height(height);

@@ -34,7 +34,7 @@ use crate::formats::osg::stream::Symbol;
 /// The `.osgt` fields for which `.osg` has a keyword with the same name and the same layout.
 #[rustfmt::skip]
 const SHARED_FIELDS: &[&str] = &[
-    "Name", "NodeMask", "Mode",
+    "Name", "DataVariance", "NodeMask", "Mode",
     // Transforms and cameras.
     "ReferenceFrame", "Matrix", "Position", "Attitude", "Rotation", "Scale", "PivotPoint",
     "AutoRotateMode", "AutoScaleToScreen", "MinimumScale", "MaximumScale",

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::array::{ARRAY, BUFFER_DATA};
-use super::field::{Field, FieldList, SKIP_ENUM, SKIP_OBJECT_IN_BLOCK, field, optional, store};
+use super::field::{Field, FieldList, SKIP_OBJECT_IN_BLOCK, field, optional, store};
 use super::geometry::{DRAWABLE, GEOMETRY, INLINE_GEOMETRY};
 use super::ignored::IgnoredClass;
 use super::node::{
@@ -31,10 +31,14 @@ const FIRST_VERSION_WITH_DRAWABLE_NODES: u32 = 154;
 /// The fields of `osg::Object`, with which every class starts.
 const OBJECT: FieldList = &[
     field("Name", store!(node.name, Reader::read_string)),
-    field("DataVariance", SKIP_ENUM),
+    field("DataVariance", store!(node.is_dynamic, read_is_dynamic)),
     optional("UserData", SKIP_OBJECT_IN_BLOCK).until(76),
     field("UserDataContainer", user_data::read_container).since(77),
 ];
+
+fn read_is_dynamic(reader: &mut Reader<'_>) -> Result<bool> {
+    Ok(reader.stream.read_symbol()?.matches("DYNAMIC", 0))
+}
 
 /// The groups that only change how their children are drawn. They are read as plain groups.
 const EFFECTS: &[&str] = &[

@@ -8,6 +8,7 @@ use super::class::OsgClass;
 use super::object::Variance;
 use super::plan::Callback;
 use super::state::state_set_of;
+use crate::formats::osg::objects::node::DynamicTransform;
 use crate::formats::osg::stream::Bracket::Block;
 
 const DEFAULT_NODE_MASK: u32 = u32::MAX;
@@ -20,10 +21,15 @@ impl Writer<'_> {
             _ => node.name(),
         };
         // Any stored callback would replace the one with which a rig or a morph deforms itself.
-        let (variance, callbacks) = if class.is_deformed() {
-            (Variance::Dynamic, &[][..])
+        let callbacks = if class.is_deformed() {
+            &[][..]
         } else {
-            (Variance::Unspecified, &self.plan.node(node).callbacks[..])
+            &self.plan.node(node).callbacks[..]
+        };
+        let variance = if class.is_deformed() || node.data::<DynamicTransform>().is_some() {
+            Variance::Dynamic
+        } else {
+            Variance::Unspecified
         };
         self.write_name_and_variance(name, variance);
         self.write_user_data(node);

@@ -63,10 +63,16 @@ impl NodeClass {
     }
 }
 
+/// User data that marks a transform whose `DataVariance` is `DYNAMIC`, which says that an
+/// application moves it. Like any user data, the mark keeps the optimiser from removing the node.
+#[derive(Clone)]
+pub(crate) struct DynamicTransform;
+
 /// The fields of a node of any class. Each class uses only some of the nested builders.
 #[derive(Default)]
 pub(crate) struct NodeBuilder {
     pub(crate) name: String,
+    pub(crate) is_dynamic: bool,
     pub(crate) mask: NodeMask,
     pub(crate) initial_bound: Option<UserBound>,
     pub(crate) metadata: Metadata,
@@ -190,12 +196,17 @@ impl NodeBuilder {
             ..own_state.unwrap_or_default()
         };
 
+        let kind = kind.into();
+        let is_dynamic_transform = self.is_dynamic && matches!(kind, NodeKind::Transform(_));
         let mut node = Node::new(kind)
             .with_name(self.name)
             .with_mask(self.mask)
             .with_metadata(self.metadata);
         if state != State::default() {
             node = node.with_material(Material::from_state(state));
+        }
+        if is_dynamic_transform {
+            node = node.with_data(DynamicTransform);
         }
         if let Some(bound) = self.initial_bound {
             node = node.with_user_bound(bound);
