@@ -69,9 +69,10 @@ pub use osgish_intersect::{
 pub use osgish_manip::{
     AnimationPathManipulator, Body, Buttons, Collision, CollisionWorld, Command, Contact,
     DriveManipulator, DriveProfile, Event, EventKind, FirstPersonManipulator, FlightManipulator,
-    Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind, OrbitManipulator, OrbitStyle,
-    Pilot, PitchMode, Placement, Platform, Probe, ProbeKind, Response, ScrollDirection, Setting,
-    SettingError, SolidWorld, SpeedMode, StepRecord, SurfacePoint, Walker,
+    Input, Key, KeySwitchManipulator, Manipulator, ManipulatorKind, NodeTrackerManipulator,
+    OrbitManipulator, OrbitStyle, Pilot, PitchMode, Placement, Platform, Probe, ProbeKind,
+    Response, RotationMode, ScrollDirection, Setting, SettingError, SolidWorld, SpeedMode,
+    StepRecord, SurfacePoint, TrackerMode, Walker,
 };
 
 #[cfg(feature = "_io")]

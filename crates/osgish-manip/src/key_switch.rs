@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt;
 
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Vector2};
 
 use crate::error::SettingError;
 use crate::event::{Event, EventKind, Key};
@@ -113,18 +113,15 @@ impl KeySwitchManipulator {
 
 impl Manipulator for KeySwitchManipulator {
     fn handle(&mut self, event: &Event, world: &dyn CollisionWorld) -> Response {
-        let switch_response = match event.kind() {
-            EventKind::KeyDown(Key::Char(key)) if !event.is_consumed() => self.select(key, world),
+        let key = match event.kind() {
+            EventKind::KeyDown(Key::Char(key)) if !event.is_consumed() => Some(key),
             _ => None,
         };
+        let switch_response = key.and_then(|key| self.select(key, world));
         let event_response = self.current_mut().handle(event, world);
-        match switch_response {
-            Some(response) => Response {
-                handled: true,
-                ..response
-            },
-            None => event_response,
-        }
+        let mut response = switch_response.unwrap_or(event_response);
+        response.handled |= key == Some(self.current_key());
+        response
     }
 
     /// Moves every manipulator to its home (starting) position. By contrast, pressing the space bar
@@ -166,6 +163,20 @@ impl Manipulator for KeySwitchManipulator {
 
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         self.current_mut().init(world)
+    }
+
+    fn follow_scene(&mut self, world: &dyn CollisionWorld) {
+        self.current_mut().follow_scene(world);
+    }
+
+    fn set_walk(&mut self, velocity: Vector2<f64>) {
+        for entry in &mut self.entries {
+            entry.manipulator.set_walk(velocity);
+        }
+    }
+
+    fn steers_with_pointer(&self) -> bool {
+        self.entries[self.current].manipulator.steers_with_pointer()
     }
 }
 

@@ -9,6 +9,7 @@
 //! | [`OrbitManipulator`] | OSG's trackball, orbit and terrain manipulators |
 //! | [`FirstPersonManipulator`] | a camera that looks around from a fixed eye |
 //! | [`FlightManipulator`] | a camera that flies like an aeroplane |
+//! | [`NodeTrackerManipulator`] | a camera that follows a moving node |
 //! | [`AnimationPathManipulator`] | a camera that follows keyframes |
 //! | [`KeySwitchManipulator`] | a set of manipulators, each selected by a key |
 //! | [`Pilot`] | the viewer's six manipulators in one, with input that can be replayed |
@@ -31,6 +32,7 @@ mod pilot;
 mod placement;
 mod pose;
 mod record;
+mod scene_clock;
 mod settings;
 mod standard;
 mod walker;
@@ -47,6 +49,9 @@ pub use pilot::Pilot;
 pub use placement::Placement;
 pub use record::{Contact, Probe, ProbeKind, StepRecord};
 pub use settings::{Command, DriveProfile, ManipulatorKind, PitchMode, Setting, SpeedMode};
-pub use standard::{FirstPersonManipulator, FlightManipulator, OrbitManipulator, OrbitStyle};
+pub use standard::{
+    FirstPersonManipulator, FlightManipulator, NodeTrackerManipulator, OrbitManipulator,
+    OrbitStyle, RotationMode, TrackerMode,
+};
 pub use walker::{Body, Walker};
 pub use world::{Collision, CollisionWorld, Platform, SolidWorld, SurfacePoint};

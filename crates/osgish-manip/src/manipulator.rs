@@ -1,6 +1,6 @@
 //! [`Manipulator`], the trait of all camera manipulators, and the [`Response`] that they return.
 
-use nalgebra::{Isometry3, Matrix4, Point3};
+use nalgebra::{Isometry3, Matrix4, Point3, Vector2};
 
 use crate::error::SettingError;
 use crate::event::Event;
@@ -98,6 +98,23 @@ pub trait Manipulator {
         Response::default()
     }
 
+    /// Updates the pose after the scene has changed, with no time passing. Call this between your
+    /// last edit and drawing, so that a camera that follows a node does not lag by a frame.
+    ///
+    /// The default implementation does nothing.
+    #[doc(alias = "updateCamera")]
+    fn follow_scene(&mut self, world: &dyn CollisionWorld) {}
+
+    /// Sets the velocity that the user asks for with the walking keys, as in
+    /// [`Command::Walk`](crate::Command::Walk). The default implementation ignores it.
+    fn set_walk(&mut self, velocity: Vector2<f64>) {}
+
+    /// Returns whether the pointer acts as a joystick, which turns the camera while it is off
+    /// centre. A viewer then gives the pointer a dead zone. The default is `false`.
+    fn steers_with_pointer(&self) -> bool {
+        false
+    }
+
     /// Returns the camera's position in world space.
     fn eye(&self) -> Point3<f64> {
         self.pose().translation.vector.into()
@@ -144,6 +161,18 @@ impl<M: Manipulator + ?Sized> Manipulator for Box<M> {
 
     fn init(&mut self, world: &dyn CollisionWorld) -> Response {
         (**self).init(world)
+    }
+
+    fn follow_scene(&mut self, world: &dyn CollisionWorld) {
+        (**self).follow_scene(world);
+    }
+
+    fn set_walk(&mut self, velocity: Vector2<f64>) {
+        (**self).set_walk(velocity);
+    }
+
+    fn steers_with_pointer(&self) -> bool {
+        (**self).steers_with_pointer()
     }
 
     fn eye(&self) -> Point3<f64> {

@@ -13,6 +13,7 @@ use crate::event::{Event, EventKind};
 use crate::manipulator::{Manipulator, Response};
 use crate::placement::Placement;
 use crate::record::StepRecord;
+use crate::scene_clock::SceneClock;
 use crate::settings::ManipulatorKind::{Drive, FirstPerson, Flight, Orbit, Terrain};
 use crate::settings::{Command, DriveProfile, ManipulatorKind, Setting};
 use crate::standard::{FirstPersonManipulator, FlightManipulator, OrbitManipulator, OrbitStyle};
@@ -59,6 +60,7 @@ pub struct Pilot {
     /// The velocity of the latest [`Command::Walk`].
     walk: Vector2<f64>,
     last_frame_time: Option<f64>,
+    scene_clock: SceneClock,
 }
 
 impl Pilot {
@@ -111,7 +113,7 @@ impl Pilot {
         world: &dyn CollisionWorld,
     ) -> Result<Response, SettingError> {
         if let Some(command) = event.command() {
-            return self.run_command(command, world);
+            return self.run_command(command, event.time(), world);
         }
         if event.kind() == EventKind::Frame {
             self.apply_free_walk(event.time(), world);
@@ -155,6 +157,18 @@ impl Pilot {
         (self.kind == Drive).then(|| self.drive.last_step())
     }
 
+    /// Returns the time at which to pose the scene for an event. It is the event's time, less the
+    /// time that the scene has spent [paused](Command::Pause).
+    #[doc(alias = "getSimulationTime")]
+    pub fn scene_time(&self, event_time: f64) -> f64 {
+        self.scene_clock.time_at(event_time)
+    }
+
+    /// Returns whether [`Command::Pause`] has stopped the scene's time.
+    pub fn is_paused(&self) -> bool {
+        self.scene_clock.is_paused
+    }
+
     /// Returns the traversal mask. By default, every bit is set.
     pub fn mask(&self) -> NodeMask {
         self.mask
@@ -180,6 +194,7 @@ impl Pilot {
     fn run_command(
         &mut self,
         command: &Command,
+        time: f64,
         world: &dyn CollisionWorld,
     ) -> Result<Response, SettingError> {
         match command {
@@ -192,6 +207,8 @@ impl Pilot {
                 self.walk = *velocity;
                 self.drive.set_walk(*velocity);
             }
+            Command::Pause => self.scene_clock.set_paused(true, time),
+            Command::Resume => self.scene_clock.set_paused(false, time),
         }
         Ok(Response::moved())
     }

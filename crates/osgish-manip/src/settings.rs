@@ -29,6 +29,10 @@ pub enum Command {
     /// Walk at this velocity until the next `Walk`: x is to the right and y is forward. A vector of
     /// length 1 is a brisk walk, and the zero vector stops the camera.
     Walk(Vector2<f64>),
+    /// Stop the [scene's time](crate::Pilot::scene_time). The camera can still move.
+    Pause,
+    /// Let the scene's time go on from where it stopped.
+    Resume,
 }
 
 /// One of a [`Pilot`](crate::Pilot)'s manipulators.

@@ -7,7 +7,7 @@
 use std::sync::Mutex;
 
 use nalgebra::{Point3, Unit, Vector3};
-use osgish_core::{BoundingBox, BoundingSphere};
+use osgish_core::{BoundingBox, BoundingSphere, Scene};
 use osgish_intersect::internal::tiles::{
     MissingTile, QueryBatch, Schedule, TilePath, TileRef, aabb_entry_ratio,
 };
@@ -44,6 +44,10 @@ impl CollisionWorld for Pager {
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
         self.query(&self.scene).up_at(point)
+    }
+
+    fn scene_graph(&self) -> Option<&Scene> {
+        Some(self.scene())
     }
 
     fn as_solid(&self) -> Option<&dyn SolidWorld> {

@@ -23,7 +23,7 @@ mod solid;
 mod step;
 mod tuning;
 
-use nalgebra::{Isometry3, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, UnitQuaternion, Vector2, Vector3};
 
 use controls::Controls;
 use motion::Motion;
@@ -322,6 +322,14 @@ impl Manipulator for DriveManipulator {
         self.profile.check_world(world)?;
         self.set_pose(at.pose(), world);
         Ok(())
+    }
+
+    fn set_walk(&mut self, velocity: Vector2<f64>) {
+        DriveManipulator::set_walk(self, velocity);
+    }
+
+    fn steers_with_pointer(&self) -> bool {
+        true
     }
 
     fn attach(&mut self, world: &dyn CollisionWorld) {

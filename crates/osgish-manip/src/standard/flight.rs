@@ -149,6 +149,10 @@ impl Manipulator for FlightManipulator {
         self.fixed_home = home;
     }
 
+    fn steers_with_pointer(&self) -> bool {
+        true
+    }
+
     fn pose(&self) -> Isometry3<f64> {
         self.pose
     }

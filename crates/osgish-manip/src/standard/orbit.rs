@@ -49,7 +49,7 @@ const MIN_DISTANCE_MODEL_SCALES: f64 = 0.05;
 #[derive(Clone, Debug)]
 #[doc(alias = "StandardManipulator")]
 pub struct OrbitManipulator {
-    style: OrbitStyle,
+    pub(super) style: OrbitStyle,
     orbit: Orbit,
     fixed_home: Option<Placement>,
     /// The radius of the world's bounding sphere; `None` until `attach` has measured it.
@@ -105,6 +105,14 @@ impl OrbitManipulator {
     #[doc(alias = "getDistance")]
     pub fn distance(&self) -> f64 {
         self.orbit.distance
+    }
+
+    /// Turns the camera around the centre until it has this rotation.
+    pub(super) fn set_rotation(&mut self, rotation: UnitQuaternion<f64>) {
+        self.set_orbit_if_finite(Orbit {
+            rotation,
+            ..self.orbit
+        });
     }
 
     /// Sets the orbit if its pose is finite. A pose that has overflowed would corrupt every later

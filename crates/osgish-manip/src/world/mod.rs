@@ -28,7 +28,7 @@ mod route;
 mod scene;
 
 use nalgebra::{Matrix4, Point3, Unit, Vector3};
-use osgish_core::{BoundingBox, BoundingSphere};
+use osgish_core::{BoundingBox, BoundingSphere, Scene};
 use osgish_intersect::{Capsule, LineSegment, Query};
 
 pub(crate) use crusher::{Crusher, Side};
@@ -40,7 +40,7 @@ pub(crate) use route::Route;
 
 /// A manipulator's surroundings, which the manipulator queries by casting rays and reading bounds.
 ///
-/// [`Scene`](osgish_core::Scene) implements this trait. So does [`Query`],
+/// [`Scene`] implements this trait. So does [`Query`],
 /// whose traversal mask then applies to every ray. Implementing the trait for a physics engine or a
 /// height function takes a few lines.
 pub trait CollisionWorld {
@@ -79,6 +79,13 @@ pub trait CollisionWorld {
         Vector3::z_axis()
     }
 
+    /// Returns the scene in which a [`NodeTrackerManipulator`](crate::NodeTrackerManipulator) finds
+    /// its node. The default is `None`.
+    #[doc(alias = "getNode")]
+    fn scene_graph(&self) -> Option<&Scene> {
+        None
+    }
+
     /// Returns this world as a [`SolidWorld`]. The drive manipulator needs one for
     /// [`DriveProfile::Solid`](crate::DriveProfile::Solid).
     ///
@@ -90,7 +97,7 @@ pub trait CollisionWorld {
 
 /// A world with capsule sweeps and overlap tests, in which a [`Walker`](crate::Walker) can move.
 ///
-/// [`Scene`](osgish_core::Scene) and [`Query`] implement this trait. Both sides of a surface are
+/// [`Scene`] and [`Query`] implement this trait. Both sides of a surface are
 /// solid. Only a world in which things move, such as [platforms](Platform), needs to override the
 /// provided methods.
 pub trait SolidWorld: CollisionWorld {

@@ -34,6 +34,10 @@ impl CollisionWorld for Query<'_> {
         Query::up_at(self, point)
     }
 
+    fn scene_graph(&self) -> Option<&Scene> {
+        Some(self.scene())
+    }
+
     fn as_solid(&self) -> Option<&dyn SolidWorld> {
         Some(self)
     }
@@ -143,6 +147,10 @@ impl CollisionWorld for Scene {
 
     fn up_at(&self, point: Point3<f64>) -> Unit<Vector3<f64>> {
         Query::new(self).up_at(point)
+    }
+
+    fn scene_graph(&self) -> Option<&Scene> {
+        Some(self)
     }
 
     fn as_solid(&self) -> Option<&dyn SolidWorld> {

@@ -5,6 +5,7 @@
 
 mod controls;
 mod home;
+mod node_tracker;
 mod probes;
 mod standard;
 mod switching;

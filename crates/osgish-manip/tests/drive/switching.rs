@@ -243,3 +243,30 @@ fn a_pose_with_a_nan_is_ignored() {
         assert_eq!(manipulator.pose(), before);
     }
 }
+
+#[test]
+fn a_pause_stops_the_scene_time_but_not_the_camera() {
+    let scene = scene_of([floor(0.0)]);
+    let mut pilot = Pilot::default();
+    pilot.home(&scene);
+    let start = pilot.pose().translation.y;
+    let input = Input::default();
+    assert_eq!(pilot.scene_time(0.1), 0.1);
+
+    for event in [
+        input.command(2.0, Command::Pause),
+        input.command(2.0, Command::Walk([0.0, 1.0].into())),
+        input.event(2.0, EventKind::Frame),
+        input.command(2.5, Command::Pause),
+        input.event(3.0, EventKind::Frame),
+    ] {
+        pilot.play(&event, &scene).unwrap();
+    }
+    assert!(pilot.is_paused());
+    assert_eq!(pilot.scene_time(3.0), 2.0);
+    assert!((pilot.pose().translation.y - start - 4.5).abs() < 1e-9);
+
+    let resume = input.command(5.0, Command::Resume);
+    pilot.play(&resume, &scene).unwrap();
+    assert_eq!(pilot.scene_time(5.5), 2.5);
+}

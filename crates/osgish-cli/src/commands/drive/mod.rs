@@ -75,7 +75,7 @@ impl Drive {
         let mut play = |pilot: &mut Pilot, event: Event, world: &mut World| {
             world.sync_with(pilot);
             if event.kind() == EventKind::Frame {
-                world.set_time(flags.time_offset() + event.time())?;
+                world.set_time(flags.time_offset() + pilot.scene_time(event.time()))?;
             }
             let played = timed(&mut timing.query, || {
                 world.with_collision_world(|world| pilot.play(&event, world))

@@ -20,8 +20,10 @@ pub(super) struct DriveOutputs<'a> {
     /// The file for the OSG camera path, if `-o` names a `.path` file.
     path_file: Option<&'a Path>,
     film_lens: Lens,
-    /// The time and pose of each frame, for the camera path and the film.
+    /// The time and pose of each frame, for the camera path.
     keyframes: Vec<(f64, Isometry3<f64>)>,
+    /// The scene's time and the pose of each frame. The film thus leaves out the pauses.
+    film_keyframes: Vec<(f64, Isometry3<f64>)>,
     /// The pose and the collision probes of each manipulator update (step), for the plot.
     track: Track,
 }
@@ -35,6 +37,7 @@ impl<'a> DriveOutputs<'a> {
                 .camera
                 .lens(Lens::default().with_size(DEFAULT_FILM_SIZE)?)?,
             keyframes: Vec::new(),
+            film_keyframes: Vec::new(),
             track: Track::new("From the side"),
         })
     }
@@ -46,16 +49,20 @@ impl<'a> DriveOutputs<'a> {
     }
 
     pub(super) fn record_frame(&mut self, time: f64, pilot: &Pilot) {
-        if self.path_file.is_some() || self.flags.film.is_some() {
+        if self.path_file.is_some() {
             self.keyframes.push((time, pilot.pose()));
+        }
+        if self.flags.film.is_some() {
+            let scene_time = pilot.scene_time(time);
+            self.film_keyframes.push((scene_time, pilot.pose()));
         }
     }
 
     /// Writes each output that the flags request.
     pub(super) fn finish(self, world: &World) -> Result<()> {
-        let path: AnimationPath = self.keyframes.into_iter().collect();
         let mut renderer = world.renderer().with_animation(self.flags.time_offset());
         if let Some(file) = self.path_file {
+            let path: AnimationPath = self.keyframes.into_iter().collect();
             osgish::io::write_camera_path(&path, file)?;
         }
         if let Some(file) = &self.flags.plot {
@@ -63,6 +70,7 @@ impl<'a> DriveOutputs<'a> {
             renderer.plot(&DrivePlot::new(self.track), file)?;
         }
         if let Some(file) = &self.flags.film {
+            let path: AnimationPath = self.film_keyframes.into_iter().collect();
             let progress = terminal::BatchProgress::new("filming");
             renderer.film(&path, &self.film_lens, file, progress.callback())?;
         }

@@ -36,7 +36,7 @@ const KEY_COLUMN: usize = 5;
 /// Reads input events from CSV rows of `time,event,x,y,buttons,key`. The header row is optional.
 ///
 /// An empty `x`, `y` or `buttons` cell repeats the previous value. The events `place`, `profile`,
-/// `manipulator`, `set` and `walk` are [commands](Command).
+/// `manipulator`, `set`, `walk`, `pause` and `resume` are [commands](Command).
 ///
 /// The table is read on demand, and the iterator ends after the first error. Errors and warnings
 /// use `name` as the file's name.
@@ -96,6 +96,8 @@ impl EventParser {
             b"manipulator" => Command::Manipulator(command::parse_manipulator(row)?),
             b"set" => Command::Set(command::parse_setting(row)?),
             b"walk" => Command::Walk(self.walk_velocity.into()),
+            b"pause" => Command::Pause,
+            b"resume" => Command::Resume,
             _ => return Ok(self.input.event(time, parse_kind(&event_name, row)?)),
         };
         Ok(self.input.command(time, command))
@@ -105,7 +107,7 @@ impl EventParser {
 /// Parses the kind of an event that is not a command. `event_name` must be in lower case.
 fn parse_kind(event_name: &[u8], row: &Row) -> Result<EventKind> {
     const ALL_EVENTS: &str = "frame, move, drag, push, release, scroll, keydown, keyup, resize, \
-        place, profile, manipulator, set or walk";
+        place, profile, manipulator, set, walk, pause or resume";
     match event_name {
         b"keydown" => parse_key(row).map(EventKind::KeyDown),
         b"keyup" => parse_key(row).map(EventKind::KeyUp),

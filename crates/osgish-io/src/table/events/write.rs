@@ -91,6 +91,8 @@ fn event_and_key_cells(event: &Event) -> Option<(&'static str, String)> {
         (_, Some(Command::Profile(profile))) => ("profile", profile.label().into()),
         (_, Some(Command::Set(setting))) => ("set", format_setting(setting)?),
         (_, Some(Command::Walk(_))) => ("walk", String::new()),
+        (_, Some(Command::Pause)) => ("pause", String::new()),
+        (_, Some(Command::Resume)) => ("resume", String::new()),
         (kind, _) => (find_name(names::KINDS_WITHOUT_KEY, &kind)?, String::new()),
     })
 }
