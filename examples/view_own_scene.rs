@@ -1,7 +1,7 @@
 //! Opens a viewer window on a scene that moves, and edits the scene from the frame callback.
 //!
 //! The scene is the demo town with a spinning cube above the first ramp. Drive towards it, and
-//! click on anything to move the cube there.
+//! click on anything to highlight it and move the cube there.
 
 use osgish::viewer::Viewer;
 use osgish::{Command, ManipulatorKind, Node, Shape, Spin, Transform, Vector3, demo};
@@ -20,9 +20,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .with_animation(0.0)
         .with_command(Command::Manipulator(ManipulatorKind::Drive))
         .run(|view| {
-            let Some(point) = view.clicked().map(|hit| hit.world_point()) else {
+            let Some(hit) = view.clicked() else {
                 return;
             };
+            let point = hit.world_point();
+            if let Some(path) = hit.path(view.scene()) {
+                view.clear_highlights();
+                view.highlight(path, [1.0, 0.5, 0.0]);
+            }
             let node = view.scene_mut().node_mut(place);
             if let Ok(transform) = node.and_then(|node| node.transform_mut()) {
                 *transform = Transform::from_translation(point.coords);

@@ -7,11 +7,17 @@
 //! together with the main scene. `gpu/` renders the resulting draw lists, and is the only module
 //! that uses wgpu.
 
+mod camera_path;
+mod clock;
 mod controls;
 mod error;
 mod gpu;
+mod highlight;
+mod manipulators;
 mod overlay;
+mod paged_world;
 mod pick;
+mod save;
 mod screen;
 mod session;
 mod spawn;

@@ -1,7 +1,7 @@
 //! The point that the user last clicked on.
 
-use osgish_core::Scene;
-use osgish_core::internal::escape_control;
+use osgish_core::internal::{escape_control, linear_part};
+use osgish_core::{Culling, NodeKind, Point3, PrimitiveKind, Scene};
 use osgish_intersect::Hit;
 use osgish_manip::SurfacePoint;
 
@@ -23,5 +23,30 @@ impl Pick {
             path: escape_control(&names).to_string(),
             surface: SurfacePoint::new(hit.world_point(), hit.world_normal()),
         }
+    }
+}
+
+/// Returns whether a hit is on a face that is culled, and so not drawn, for a camera at `eye`.
+///
+/// A hit below a camera node, such as a HUD, has another eye, and counts as drawn.
+pub(crate) fn is_culled(hit: &Hit, eye: Point3<f64>, scene: &Scene) -> bool {
+    let culling = || {
+        let path = hit.path(scene)?;
+        let is_in_layer = path
+            .nodes()
+            .filter_map(|id| scene.node(id).ok())
+            .any(|node| matches!(node.kind(), NodeKind::CameraNode(_)));
+        if is_in_layer || hit.kind() != PrimitiveKind::Triangle {
+            return None;
+        }
+        let determinant = linear_part(&path.matrix(scene).ok()?).determinant();
+        path.material(scene).ok()?.state().culling(determinant)
+    };
+    let is_front = hit.world_normal().dot(&(eye - hit.world_point())) > 0.0;
+    match culling() {
+        Some(Culling::Front) => is_front,
+        Some(Culling::Back) => !is_front,
+        Some(Culling::Both) => true,
+        _ => false,
     }
 }

@@ -9,8 +9,11 @@ use osgish_render::internal::cull_scene;
 
 use crate::controls::{Click, DisplayOptions};
 use crate::error::Result;
-use crate::overlay::{Hud, Markers, RecentProbes, status_lines};
-use crate::pick::Pick;
+use crate::highlight::HighlightedDraws;
+use crate::overlay::{
+    FrameRate, Hud, Markers, RecentProbes, help_lines, report_lines, status_lines,
+};
+use crate::pick::{self, Pick};
 use crate::session::Session;
 use crate::spawn;
 use crate::view::View;
@@ -33,6 +36,7 @@ pub(crate) struct Screen {
     markers: Markers,
     hud: Hud,
     probes: RecentProbes,
+    frame_rate: FrameRate,
     pick: Option<Pick>,
     /// The camera of the most recent frame, which is used to turn a click into a ray.
     camera: Option<Camera>,
@@ -44,7 +48,14 @@ pub(crate) struct FrameContents {
     /// The world's up vector at the camera.
     pub(crate) up: Unit<Vector3<f64>>,
     /// The draw lists. Each list is drawn over the lists before it.
-    pub(crate) draw_lists: Vec<Cull>,
+    pub(crate) draw_lists: Vec<(Cull, DrawStyle)>,
+}
+
+/// The viewer's changes to the look of a draw list.
+#[derive(Default)]
+pub(crate) struct DrawStyle {
+    pub(crate) is_wireframe: bool,
+    pub(crate) highlights: HighlightedDraws,
 }
 
 impl Screen {
@@ -53,19 +64,21 @@ impl Screen {
             markers: Markers::new(),
             hud: Hud::new(),
             probes: RecentProbes::default(),
+            frame_rate: FrameRate::new(),
             pick: None,
             camera: None,
         }
     }
 
     /// Handles a click. A single click picks a point, and a double click starts driving from that
-    /// point.
+    /// point, unless the application's manipulator has the camera.
     pub(crate) fn handle_click(&mut self, click: Click, session: &mut Session<'_>) -> Result<()> {
         match click {
             Click::Single(pixel) => {
                 self.pick_at(pixel, &mut session.view);
                 Ok(())
             }
+            Click::Double if session.view.manipulators.selected_kind().is_none() => Ok(()),
             Click::Double => self.drive_from_pick(session),
         }
     }
@@ -76,7 +89,9 @@ impl Screen {
         };
         let query = view.pilot().query(view.scene());
         let hits = query.pick(camera, pixel, PICK_RADIUS_PIXELS);
-        view.clicked = hits.into_iter().next();
+        view.clicked = hits
+            .into_iter()
+            .find(|hit| !pick::is_culled(hit, camera.eye(), view.scene()));
         self.pick = view.clicked().map(|hit| Pick::from_hit(hit, view.scene()));
     }
 
@@ -102,17 +117,21 @@ impl Screen {
     /// `scale_factor` is the number of physical pixels in one logical pixel.
     pub(crate) fn build_frame(
         &mut self,
-        view: &mut View<'_>,
+        session: &mut Session<'_>,
         options: DisplayOptions,
         scale_factor: f64,
     ) -> Result<FrameContents> {
-        self.probes
-            .update(view.pilot().last_step(), view.event().time());
+        let is_paused = session.is_paused();
+        let view = &mut session.view;
+        let is_driving = view.manipulators.selected_kind() == Some(ManipulatorKind::Drive);
+        let step = view.pilot().last_step().filter(|_| is_driving);
+        self.probes.update(step, view.event().time());
+        self.frame_rate.count_frame();
 
         // Choose the camera.
-        let is_chasing = options.uses_chase_camera && view.pilot().kind() == ManipulatorKind::Drive;
+        let is_chasing = options.uses_chase_camera && is_driving;
         let (camera, up) = view.with_world(|world| {
-            let mut pose = view.pilot().pose();
+            let mut pose = view.manipulators.pose();
             if is_chasing {
                 let eye_height = view.pilot().drive().height();
                 pose = chase_pose(pose, eye_height, world).unwrap_or(pose);
@@ -131,19 +150,32 @@ impl Screen {
         let markers = self
             .markers
             .build_scene(pilot, probes, pick, &camera, scale_factor);
-        let mut draw_lists = vec![
-            cull_scene(view.scene(), Cull::new(&camera).with_mask(pilot.mask()))?,
-            cull_scene(&markers, Cull::new(&camera))?,
-        ];
+        let scene_cull = cull_scene(view.scene(), Cull::new(&camera).with_mask(pilot.mask()))?;
+        let scene_style = DrawStyle {
+            is_wireframe: options.is_wireframe,
+            highlights: view.highlights.find_draws(view.scene(), &scene_cull),
+        };
+        let marker_cull = cull_scene(&markers, Cull::new(&camera))?;
 
         // Add the HUD, which has a camera of its own.
+        let mut status = Vec::new();
+        let mut help = Vec::new();
         if !options.hides_overlay {
-            let status = status_lines(pilot, probes, pick, &draw_lists[0]);
-            let (hud, hud_camera) =
-                self.hud
-                    .build_scene(pilot.kind(), status, camera.viewport(), scale_factor);
-            draw_lists.push(cull_scene(&hud, Cull::new(&hud_camera))?);
+            status = status_lines(view, is_paused, probes, pick, &scene_cull);
+            help = help_lines(view);
         }
+        let frame_rate = options.shows_statistics.then_some(&self.frame_rate);
+        status.extend(report_lines(view, frame_rate, &scene_cull));
+        let (hud, hud_camera) = self
+            .hud
+            .build_scene(status, help, camera.viewport(), scale_factor);
+        let hud_cull = cull_scene(&hud, Cull::new(&hud_camera))?;
+
+        let draw_lists = vec![
+            (scene_cull, scene_style),
+            (marker_cull, DrawStyle::default()),
+            (hud_cull, DrawStyle::default()),
+        ];
         Ok(FrameContents {
             camera,
             up,

@@ -9,9 +9,13 @@ use std::mem;
 
 use osgish_core::Vector2;
 use osgish_intersect::LocalUp;
-use osgish_manip::{Command, Event, EventKind, Input, Key, ManipulatorKind, Placement, Setting};
+use osgish_manip::{
+    Command, Event, EventKind, Input, ManipulatorKind, Placement, Response, Setting,
+};
 
 use crate::error::Result;
+use crate::manipulators::HOME_KEY;
+use crate::spawn;
 use crate::view::View;
 
 /// The application's callback, which runs after each event.
@@ -27,8 +31,10 @@ pub(crate) struct Session<'a> {
     home: Option<Placement>,
     /// The events that remain to be replayed. Live input is ignored until this queue is empty.
     replay: VecDeque<Event>,
+    /// Whether the user has paused the replay, which stops the session's clock.
+    is_replay_paused: bool,
     /// The clock's value when the window opened. It is 0, or in a replay the time of the first
-    /// recorded event.
+    /// recorded event. A pause of the replay moves it back.
     start_time: f64,
     /// The session's clock, which gives each live event its time, in seconds.
     time: f64,
@@ -57,7 +63,8 @@ impl<'a> Session<'a> {
         // session that uses the drive manipulator must start there too, so that its recording
         // replays exactly. The other manipulators do not need this step, and it can be slow,
         // because it may load a paged scene's finest level of detail.
-        if is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
+        let has_custom = view.manipulators.has_custom();
+        if has_custom || is_replay || chosen_manipulator == Some(ManipulatorKind::Drive) {
             view.home();
         }
         let mut session = Self {
@@ -66,6 +73,7 @@ impl<'a> Session<'a> {
             handler,
             home: None,
             replay: VecDeque::new(),
+            is_replay_paused: false,
             start_time,
             time: start_time,
             should_center_pointer: false,
@@ -74,7 +82,7 @@ impl<'a> Session<'a> {
         // Apply the viewer's defaults, unless there is a recording, which has its own settings.
         if !is_replay {
             session.command(Command::Set(Setting::LocalUp(LocalUp::Scene)))?;
-            if chosen_manipulator.is_none() {
+            if chosen_manipulator.is_none() && !has_custom {
                 session.command(Command::Manipulator(ManipulatorKind::Trackball))?;
             }
         }
@@ -84,11 +92,16 @@ impl<'a> Session<'a> {
                 command => session.command(command)?,
             }
         }
-        if is_replay && session.home.is_none() {
-            session.send_home_key()?;
-        } else {
-            session.go_home()?;
+        let selected_kind = session.view.manipulators.selected_kind();
+        match (selected_kind, session.home.clone()) {
+            // The application's manipulator is at home already, and may have its own use for the
+            // space bar.
+            (None, None) => {}
+            (None, Some(home)) => session.command(Command::Place(home))?,
+            (Some(_), None) if is_replay => session.send_home_key()?,
+            (Some(_), _) => session.go_home()?,
         }
+        session.view.camera_path.start_playing(selected_kind);
 
         // Queue the replay last. The events above are sent as live events, which the session
         // ignores while a replay is queued.
@@ -98,7 +111,27 @@ impl<'a> Session<'a> {
 
     /// Sets the clock from the time that has passed since the window opened.
     pub(crate) fn set_elapsed_seconds(&mut self, seconds: f64) {
-        self.time = self.start_time + seconds;
+        if self.is_replay_paused {
+            self.start_time = self.time - seconds;
+        } else {
+            self.time = self.start_time + seconds;
+        }
+    }
+
+    /// Stops the scene's time, or lets it go on. During a replay, this stops the replay instead.
+    pub(crate) fn toggle_pause(&mut self) -> Result<()> {
+        if !self.replay.is_empty() || self.is_replay_paused {
+            self.is_replay_paused ^= true;
+            Ok(())
+        } else if self.view.pilot().is_paused() {
+            self.command(Command::Resume)
+        } else {
+            self.command(Command::Pause)
+        }
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.is_replay_paused || self.view.pilot().is_paused()
     }
 
     /// Returns the time on the session's clock, in seconds.
@@ -111,6 +144,16 @@ impl<'a> Session<'a> {
         self.play_live(self.input.event(self.time, kind))
     }
 
+    /// [Sends](Self::send) an input event, and returns whether the manipulator handled it.
+    pub(crate) fn offer(&mut self, kind: EventKind) -> Result<bool> {
+        Ok(self.replay.is_empty() && self.play(self.input.event(self.time, kind))?.handled)
+    }
+
+    /// Sends an event to the playback of the camera path.
+    pub(crate) fn send_to_playback(&mut self, kind: EventKind) {
+        self.view.play_camera_path(self.time, kind);
+    }
+
     /// Sends an event that is marked as consumed, so that only the application's handler acts on
     /// it.
     pub(crate) fn send_consumed(&mut self, kind: EventKind) -> Result<()> {
@@ -119,27 +162,31 @@ impl<'a> Session<'a> {
         self.play_live(event)
     }
 
-    /// Sends a command to the pilot, as an event.
+    /// Sends a command to the pilot, as an event. A command that takes the camera ends the playback
+    /// of the camera path.
     pub(crate) fn command(&mut self, command: Command) -> Result<()> {
+        if matches!(command, Command::Manipulator(_) | Command::Place(_)) {
+            self.view.camera_path.stop_playing();
+        }
         self.play_live(self.input.command(self.time, command))
     }
 
     /// Sends a press of the space bar, which moves any manipulator to its own home position.
     pub(crate) fn send_home_key(&mut self) -> Result<()> {
-        self.send(EventKind::KeyDown(Key::Char(' ')))
+        self.send(EventKind::KeyDown(HOME_KEY))
     }
 
     /// Moves the camera to the application's home position, or to a default if there is none.
     ///
-    /// The default for the drive manipulator is its own home position. For the other manipulators
-    /// it is an overview of the whole scene, because their own home positions do not make the scene
-    /// fill the window.
+    /// The default for the drive manipulator, and for the application's, is its own home position.
+    /// For the other manipulators it is an overview of the whole scene, because their own home
+    /// positions do not make the scene fill the window.
     pub(crate) fn go_home(&mut self) -> Result<()> {
         self.send_home_key()?;
-        let home = match &self.home {
-            Some(home) => home.clone(),
-            None if self.view.pilot().kind() == ManipulatorKind::Drive => return Ok(()),
-            None => self.view.overview(),
+        let home = match (&self.home, self.view.manipulators.selected_kind()) {
+            (Some(home), _) => home.clone(),
+            (None, None | Some(ManipulatorKind::Drive)) => return Ok(()),
+            (None, _) => self.view.overview(),
         };
         self.command(Command::Place(home))
     }
@@ -156,7 +203,32 @@ impl<'a> Session<'a> {
                 self.command(Command::Walk(Vector2::zeros()))?;
             }
         }
+        if self.replay.is_empty() {
+            self.follow_camera_path()?;
+        }
         self.send(EventKind::Frame)
+    }
+
+    /// Puts the camera on the camera path, if that is playing.
+    ///
+    /// Each pose is sent as a command to the trackball, which accepts any pose. A recording of the
+    /// events therefore replays without the path's file.
+    fn follow_camera_path(&mut self) -> Result<()> {
+        const TRACKBALL: ManipulatorKind = ManipulatorKind::Trackball;
+
+        let Some(pose) = self.view.play_camera_path(self.time, EventKind::Frame) else {
+            return Ok(());
+        };
+        if self.view.manipulators.selected_kind() != Some(TRACKBALL) {
+            self.play(
+                self.input
+                    .command(self.time, Command::Manipulator(TRACKBALL)),
+            )?;
+        }
+        if let Some(placement) = self.view.with_world(|world| spawn::at_pose(pose, world)) {
+            self.play(self.input.command(self.time, Command::Place(placement)))?;
+        }
+        Ok(())
     }
 
     /// Plays an event, unless a replay is in progress.
@@ -167,10 +239,10 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn play(&mut self, event: Event) -> Result<()> {
+    fn play(&mut self, event: Event) -> Result<Response> {
         let response = self.view.play(event)?;
         self.should_center_pointer |= response.center_pointer;
         (self.handler)(&mut self.view);
-        Ok(())
+        Ok(response)
     }
 }

@@ -65,6 +65,19 @@ pub(crate) fn orbit_view_target(
     Placement::new(eye, target.point, pose * Vector3::y()).ok()
 }
 
+/// Returns a placement that keeps the camera's pose, and casts no ray. Its point to look at is as
+/// far away as the world's centre, or as the world's radius if that is more.
+pub(crate) fn at_pose(pose: Isometry3<f64>, world: &dyn CollisionWorld) -> Option<Placement> {
+    let eye = pose * Point3::origin();
+    let distance = world
+        .bounding_sphere()
+        .map(|sphere| (sphere.center - eye).norm().max(sphere.radius))
+        .filter(|distance| distance.is_normal())
+        .unwrap_or(1.0);
+    let target = pose * Point3::new(0.0, 0.0, -distance);
+    Placement::new(eye, target, pose * Vector3::y()).ok()
+}
+
 /// Returns a placement at eye height above a point on the ground, with the camera's heading.
 fn stand_on(
     ground: Point3<f64>,

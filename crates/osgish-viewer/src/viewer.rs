@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use osgish_core::Scene;
+use osgish_core::{AnimationPath, Scene};
 use osgish_io::Pager;
-use osgish_manip::{Command, Event};
+use osgish_manip::{Command, Event, Manipulator};
 use osgish_render::Lens;
 
 use crate::error::ViewerError;
@@ -63,7 +63,8 @@ impl<'a> Viewer<'a> {
     }
 
     /// Lets time pass in the scene. Before each frame event, the viewer runs an
-    /// [`Update`](osgish_core::Update) at the event's time plus `time_offset`, in seconds.
+    /// [`Update`](osgish_core::Update) at the event's time plus `time_offset`, in seconds. The time
+    /// that the user has spent paused does not count.
     ///
     /// Without this, the scene changes only when your callbacks edit or update it.
     #[doc(alias = "updateTraversal")]
@@ -84,11 +85,47 @@ impl<'a> Viewer<'a> {
         self
     }
 
+    /// Gives the camera to your own manipulator, which starts at its home position. Your callbacks
+    /// reach it through [`View::manipulator_mut`].
+    ///
+    /// The manipulator receives each character and arrow key first, and the viewer acts only on the
+    /// keys that it leaves [unhandled](osgish_manip::Response::handled). The keys 1 to 6 then select
+    /// the built-in manipulators, and 7 selects yours again.
+    ///
+    /// ```no_run
+    /// # use osgish_core::Transform;
+    /// # use osgish_manip::{NodeTrackerManipulator, TrackerMode};
+    /// # use osgish_viewer::Viewer;
+    /// # let mut scene = osgish_core::Scene::new();
+    /// # let car = scene.add(scene.root(), Transform::default())?;
+    /// let chase = NodeTrackerManipulator::new(car).with_tracker_mode(TrackerMode::CenterAndAzimuth);
+    /// Viewer::new(&mut scene).with_manipulator(chase).run(|view| {
+    ///     let place = Transform::from_translation([0.0, 5.0 * view.time(), 0.0]);
+    ///     let node = view.scene_mut().node_mut(car);
+    ///     if let Ok(transform) = node.and_then(|node| node.transform_mut()) {
+    ///         *transform = place;
+    ///     }
+    /// })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[doc(alias = "setCameraManipulator")]
+    pub fn with_manipulator(mut self, manipulator: impl Manipulator + 'static) -> Self {
+        self.view.manipulators.set_custom(manipulator);
+        self
+    }
+
+    /// Sets a camera path to play from the start, as `osgviewer -p` does. Shift+Z stops it, and
+    /// plays it again.
+    #[doc(alias = "AnimationPathManipulator")]
+    pub fn with_camera_path(mut self, path: AnimationPath) -> Self {
+        self.view.camera_path.path = Some(path);
+        self
+    }
+
     /// Adds a command to run at start-up. Commands run in the order in which they were added.
     ///
     /// The exception is [`Command::Place`], which runs after all the others. It also sets the home
     /// position, to which the space bar returns the camera.
-    #[doc(alias = "setCameraManipulator")]
     pub fn with_command(mut self, command: Command) -> Self {
         self.commands.push(command);
         self
@@ -119,6 +156,9 @@ impl<'a> Viewer<'a> {
     }
 
     /// Opens the window and runs until it closes. `frame` is called before each frame is drawn.
+    ///
+    /// If the window closes while the user is recording a camera path, the path is saved, and
+    /// `frame` is called once more so that it can [report the file](View::take_saved_files).
     ///
     /// A program can run a viewer only once, and must do so on its main thread.
     ///

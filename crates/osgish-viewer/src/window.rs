@@ -12,9 +12,11 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
+use crate::clock::Clock;
 use crate::controls::{Keys, Pointer};
 use crate::error::{Result, ViewerError};
 use crate::gpu::Gpu;
+use crate::save::save_screenshot;
 use crate::screen::Screen;
 use crate::session::Session;
 use crate::view::View;
@@ -39,11 +41,17 @@ pub(crate) fn run<'run>(
         screen: Screen::new(),
         window_and_gpu: None,
         opened_at: Instant::now(),
+        clock: Clock::default(),
         next_frame_at: Instant::now(),
         result: Ok(()),
     };
     let event_loop = EventLoop::new().map_err(no_display)?;
     let loop_result = event_loop.run_app(&mut application);
+    let view = &mut application.session.view;
+    if view.camera_path.is_recording() {
+        view.finish_camera_path();
+        (application.on_frame)(view);
+    }
     application.result?;
     loop_result.map_err(no_display)
 }
@@ -59,6 +67,7 @@ struct Application<'scene, 'run> {
     /// The window and its renderer, or `None` while the window is not open.
     window_and_gpu: Option<(Arc<Window>, Gpu)>,
     opened_at: Instant,
+    clock: Clock,
     /// The earliest time at which the next frame may start.
     next_frame_at: Instant,
     /// The error that ends the loop. It is stored here because winit's callbacks cannot return it.
@@ -76,8 +85,12 @@ impl ApplicationHandler for Application<'_, '_> {
         if self.should_exit() {
             return;
         }
-        let elapsed = self.opened_at.elapsed();
-        self.session.set_elapsed_seconds(elapsed.as_secs_f64());
+        let real_time = self.opened_at.elapsed().as_secs_f64();
+        self.session
+            .set_elapsed_seconds(self.clock.time_at(real_time));
+        if event == WindowEvent::RedrawRequested {
+            self.clock.start_frame(real_time);
+        }
         self.result = self.handle_event(event);
     }
 
@@ -135,6 +148,9 @@ impl Application<'_, '_> {
                 if !is_stale_press {
                     self.keys.handle_key(&event, session)?;
                 }
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.keys.is_alt_held = modifiers.state().alt_key();
             }
             WindowEvent::CursorMoved { position, .. } => {
                 // winit measures y down from the top, and osgish measures it up from the bottom.
@@ -196,12 +212,25 @@ impl Application<'_, '_> {
         let view = &mut self.session.view;
         (self.on_frame)(view);
         view.clicked = None;
+        view.finish_frame();
+        if self.keys.wants_screenshot {
+            // Keep the name of the previous screenshot out of this one.
+            view.notice = None;
+        }
 
         let options = self.keys.display_options;
-        let contents = self
-            .screen
-            .build_frame(view, options, window.scale_factor())?;
-        gpu.render(&contents, &mut view.texture_errors)
+        let contents =
+            self.screen
+                .build_frame(&mut self.session, options, window.scale_factor())?;
+        let view = &mut self.session.view;
+        gpu.render(&contents, &mut view.texture_errors)?;
+        if self.keys.wants_screenshot
+            && let Some(image) = gpu.screenshot()?
+        {
+            self.keys.wants_screenshot = false;
+            view.report_saved(save_screenshot(&image));
+        }
+        Ok(())
     }
 }
 

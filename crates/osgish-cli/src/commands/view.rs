@@ -1,13 +1,14 @@
 //! `osgish view`: opens a scene in a window, and can record the session for replay.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::Args;
-use osgish::io::{EventWriter, read_events};
+use osgish::io::{EventWriter, read_camera_path, read_events};
 use osgish::render::Lens;
-use osgish::{Command, Event, EventKind, LocalUp, ManipulatorKind, Vector3};
+use osgish::{AnimationPath, Command, Event, EventKind, LocalUp, ManipulatorKind, Vector3};
 use osgish_viewer::{Viewer, ViewerError};
 
 use crate::commands::drive::{DriveFlags, DriveLog};
@@ -15,7 +16,7 @@ use crate::error::{CliError, Result};
 use crate::input::{TableInput, is_stdio};
 use crate::interrupt;
 use crate::output::Output;
-use crate::scene::files::CheckedFiles;
+use crate::scene::files::{CheckedFiles, check_output};
 use crate::scene::world::World;
 use crate::terminal;
 use crate::timing::{Timing, timed};
@@ -46,6 +47,10 @@ pub(crate) struct View {
     /// Record the input events to this file. Replaying them with --events gives the same path
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+
+    /// Start by playing the camera path in this .path file, over and over. Shift+Z stops it
+    #[arg(short, long, value_name = "FILE", conflicts_with = "events")]
+    path: Option<PathBuf>,
 }
 
 impl View {
@@ -66,6 +71,7 @@ impl View {
                     .map_err(|error| flags.event_error(event, error))?;
             }
         }
+        let camera_path = self.read_camera_path()?;
         let mut log = DriveLog::create(flags, common.output.as_deref())?;
         let mut recording = self.record.as_deref().map(Recording::create).transpose()?;
 
@@ -91,6 +97,9 @@ impl View {
         if let Some(events) = replay {
             viewer = viewer.with_replay(events);
         }
+        if let Some(path) = camera_path {
+            viewer = viewer.with_camera_path(path);
+        }
         if let Some(pager) = world.pager_mut() {
             viewer = viewer.with_pager(pager);
         }
@@ -112,6 +121,7 @@ impl View {
         let viewer_result = viewer.run(|view| {
             print_warnings(view);
             print_pick(view);
+            print_saved_files(view);
             pilot.clone_from(view.pilot());
             if is_interrupted.load(Relaxed) {
                 view.close();
@@ -142,6 +152,26 @@ impl View {
             Some(path) if is_stdio(path) && is_stdout_unused => self.flags.check_files(None),
             recording => self.flags.check_files(recording),
         }
+    }
+
+    /// Reads the file of `--path`, after checking that no output would overwrite it.
+    fn read_camera_path(&self) -> Result<Option<AnimationPath>> {
+        let Some(path) = self.path.as_deref() else {
+            return Ok(None);
+        };
+        let flags = &self.flags;
+        let outputs = [
+            &flags.common.output,
+            &flags.probes,
+            &flags.plot,
+            &flags.film,
+            &self.record,
+        ];
+        for output in outputs.into_iter().flatten() {
+            check_output(output, [path])?;
+        }
+        let file = File::open(path).map_err(CliError::from_io(path))?;
+        Ok(Some(read_camera_path(file, path)?))
     }
 
     /// Converts the command-line flags to viewer commands. Commands are recorded with the other
@@ -214,6 +244,16 @@ fn print_pick(view: &osgish_viewer::View<'_>) {
     terminal::print_message(format_args!(
         "picked point={point} normal={normal} path={path}"
     ));
+}
+
+/// Prints the names of the screenshots and camera paths that the user has just saved.
+fn print_saved_files(view: &mut osgish_viewer::View<'_>) {
+    for result in view.take_saved_files() {
+        match result {
+            Ok(file) => terminal::print_message(format_args!("saved {}", file.display())),
+            Err(error) => terminal::print_message(format_args!("warning: {error}")),
+        }
+    }
 }
 
 /// Converts the viewer's error, and suggests `osgish render` if the window or the GPU is the cause.

@@ -12,6 +12,25 @@ fn two_outputs_cannot_share_a_file() {
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
+#[cfg(feature = "viewer")]
+#[test]
+fn a_camera_path_is_checked_before_the_window_opens() {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("lap.path"), "0 1 2 3 x").unwrap();
+    for (arguments, status, message) in [
+        ("view -p lap.path", 1, "lap.path:1"),
+        ("view -p missing.path", 1, "missing.path"),
+        ("view -p lap.path -o lap.path", 2, "would be overwritten"),
+        (
+            "view -p lap.path --record lap.path",
+            2,
+            "would be overwritten",
+        ),
+    ] {
+        run_in(folder.path(), arguments, "").assert_reports(status, message);
+    }
+}
+
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 #[test]
 fn without_a_display_the_error_suggests_render_and_an_old_recording_is_kept() {

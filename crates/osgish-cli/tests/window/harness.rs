@@ -1,7 +1,7 @@
 //! Starts the viewer, sends it input with `xdotool`, and takes screenshots with `xwd`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -57,9 +57,26 @@ impl Window {
         window
     }
 
+    /// Returns the path of a file in the viewer's working directory.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Stops the viewer's process for a time, as Ctrl-Z in a shell would.
+    pub(crate) fn suspend_for(&self, time: Duration) {
+        let send = |signal: &str| {
+            let command = format!("kill -{signal} {}", self.process.id());
+            let status = Command::new("sh").args(["-c", &command]).status();
+            assert!(status.unwrap().success());
+        };
+        send("STOP");
+        sleep(time);
+        send("CONT");
+    }
+
     /// Reads a text file from the viewer's working directory.
     pub(crate) fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.folder.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     pub(crate) fn screenshot(&self) -> RgbImage {

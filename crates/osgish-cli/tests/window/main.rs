@@ -6,7 +6,9 @@
 //! To check what the window shows, a test compares a screenshot with a picture from
 //! `osgish render`.
 
+mod culling;
 mod harness;
+mod keys;
 mod pixels;
 
 use std::error::Error;

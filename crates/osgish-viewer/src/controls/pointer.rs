@@ -5,7 +5,7 @@
 //! sent to the pilot only once it has lasted too long, or moved too far, to be a click.
 
 use osgish_core::{Point2, Vector2};
-use osgish_manip::{Buttons, EventKind, ManipulatorKind, ScrollDirection};
+use osgish_manip::{Buttons, EventKind, ScrollDirection};
 use winit::event::{ElementState, MouseButton, MouseScrollDelta};
 
 use super::keys::Keys;
@@ -260,8 +260,7 @@ impl Pointer {
             let fractions = pixel.coords.component_div(&window_size(session));
             fractions.map(|fraction| 2.0 * fraction - 1.0)
         });
-        let kind = session.view.pilot().kind();
-        if !matches!(kind, ManipulatorKind::Drive | ManipulatorKind::Flight) {
+        if !session.view.manipulators.steers_with_pointer() {
             return position.into();
         }
 

@@ -17,6 +17,7 @@ use super::instance::InstanceData;
 use super::mesh::Mesh;
 use super::pipelines::{Pipelines, create_bind_group};
 use super::resources::GpuResources;
+use crate::screen::DrawStyle;
 
 /// A fragment of a blended material is treated as opaque if its alpha is at least this.
 const MIN_OPAQUE_ALPHA: f64 = 0.99;
@@ -24,6 +25,7 @@ const MIN_OPAQUE_ALPHA: f64 = 0.99;
 /// One layer, sorted and ready to draw.
 pub(super) struct BatchedLayer<'a> {
     uniforms: LayerUniforms,
+    is_wireframe: bool,
     /// The camera's viewport within the window, as left, top, width and height.
     scissor_rect: [u32; 4],
     /// Each distinct pair of a mesh and a texture in the layer.
@@ -40,7 +42,9 @@ struct LayerUniforms {
     /// The world's up vector, in the camera's frame.
     up: [f32; 4],
     /// The direction towards the sun, in the camera's frame.
-    to_sun: [f32; 4],
+    to_sun: [f32; 3],
+    /// 1 if only the edges of triangles are drawn, and otherwise 0.
+    is_wireframe: f32,
 }
 
 struct LayerInstance {
@@ -53,6 +57,7 @@ impl<'a> BatchedLayer<'a> {
     /// Sorts a layer's draws. Their meshes and textures must already be in `resources`.
     pub(super) fn new(
         draws: &[Draw],
+        style: &DrawStyle,
         camera: &Camera,
         up: Unit<Vector3<f64>>,
         window_size: Vector2<f64>,
@@ -70,9 +75,10 @@ impl<'a> BatchedLayer<'a> {
                 bindings.push((mesh, texture));
                 bindings.len() - 1
             });
+            let highlight = style.highlights.color(draw);
             let instance = |material: &ResolvedMaterial| LayerInstance {
                 binding_index,
-                data: InstanceData::new(draw, mesh.center, material),
+                data: InstanceData::new(draw, mesh.center, material, highlight),
             };
 
             // A blended material may have opaque parts. An extra, unblended instance draws those
@@ -90,7 +96,8 @@ impl<'a> BatchedLayer<'a> {
         instances.sort_by(LayerInstance::cmp_draw_order);
 
         Self {
-            uniforms: LayerUniforms::new(camera, up, window_size),
+            uniforms: LayerUniforms::new(camera, up, window_size, style.is_wireframe),
+            is_wireframe: style.is_wireframe,
             scissor_rect: scissor_rect(camera.viewport(), window_size),
             bindings,
             instances,
@@ -137,7 +144,7 @@ impl<'a> BatchedLayer<'a> {
             };
             let end = start + batch.len() as u32;
             pass.set_bind_group(1, texture, &[]);
-            mesh.draw(pass, mesh_pipelines, start..end);
+            mesh.draw(pass, mesh_pipelines, self.is_wireframe, start..end);
             start = end;
         }
     }
@@ -162,17 +169,23 @@ impl LayerInstance {
 }
 
 impl LayerUniforms {
-    fn new(camera: &Camera, up: Unit<Vector3<f64>>, window_size: Vector2<f64>) -> Self {
+    fn new(
+        camera: &Camera,
+        up: Unit<Vector3<f64>>,
+        window_size: Vector2<f64>,
+        is_wireframe: bool,
+    ) -> Self {
         let to_camera_frame = |world_direction: Vector3<f64>| {
             let direction = camera.view().transform_vector(&world_direction).normalize();
-            direction.push(0.0).cast().into()
+            direction.cast::<f32>()
         };
         let projection =
             clip_space_correction(camera.viewport(), window_size) * camera.projection();
         Self {
             projection: projection.cast().into(),
-            up: to_camera_frame(*up),
-            to_sun: to_camera_frame(enu_frame(up) * SUN_DIRECTION),
+            up: to_camera_frame(*up).push(0.0).into(),
+            to_sun: to_camera_frame(enu_frame(up) * SUN_DIRECTION).into(),
+            is_wireframe: f32::from(is_wireframe),
         }
     }
 }

@@ -14,7 +14,7 @@ const MODE_ADD: f32 = 4.0;
 
 /// One element of the instance buffer. Each flag is stored as 0 or 1.
 ///
-/// The layout must match `Instance` in `shader.wgsl`. The shader reads each of the last three
+/// The layout must match `Instance` in `shader.wgsl`. The shader reads each of the last four
 /// groups of fields as one vector.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -37,6 +37,10 @@ pub(super) struct InstanceData {
     // The shader's `texture_env`.
     blend_color: [f32; 3],
     texture_mode: f32,
+
+    // The shader's `highlight`.
+    highlight_color: [f32; 3],
+    is_highlighted: f32,
 }
 
 impl InstanceData {
@@ -49,11 +53,17 @@ impl InstanceData {
             9 => Float32x4,
             10 => Float32x3,
             11 => Float32x4,
+            12 => Float32x4,
         ],
     };
 
     /// Creates the data for a draw. The mesh's vertices are stored relative to `mesh_center`.
-    pub(super) fn new(draw: &Draw, mesh_center: Point3<f64>, material: &ResolvedMaterial) -> Self {
+    pub(super) fn new(
+        draw: &Draw,
+        mesh_center: Point3<f64>,
+        material: &ResolvedMaterial,
+        highlight: Option<[f64; 3]>,
+    ) -> Self {
         // Combine the matrices in `f64`. The large translations cancel before the conversion to
         // `f32`, so objects far from the origin do not jitter.
         let mesh_to_world = draw.matrix().prepend_translation(&mesh_center.coords);
@@ -86,6 +96,8 @@ impl InstanceData {
             uses_vertex_colors: f32::from(material.uses_vertex_colors),
             blend_color: blend_color.map(|channel| channel as f32),
             texture_mode,
+            highlight_color: highlight.unwrap_or_default().map(|channel| channel as f32),
+            is_highlighted: f32::from(highlight.is_some()),
         }
     }
 

@@ -1,4 +1,9 @@
 //! Uploads a geometry to vertex and index buffers, and draws it.
+//!
+//! A wireframe is drawn as triangles whose insides the shader leaves out (Bærentzen and others,
+//! "Single-pass Wireframe Rendering", 2006). That needs no line polygon mode, which some adapters
+//! lack, and culled faces stay culled. The shader tells a triangle's corners apart by their vertex
+//! numbers, so a wireframe has three vertices for each triangle and no indices.
 
 use std::ops::Range;
 
@@ -10,6 +15,9 @@ use super::pipelines::MeshPipelines;
 use super::resources::GpuResources;
 use crate::error::{Result, ViewerError};
 
+/// The most triangles in one buffer of a wireframe. Every adapter allows a buffer of that size.
+const MAX_WIREFRAME_BUFFER_TRIANGLES: usize = 1 << 20;
+
 /// A geometry's buffers on the GPU.
 pub(super) struct Mesh {
     /// The origin of the stored vertex positions. Using the mesh's centre keeps the positions
@@ -19,6 +27,8 @@ pub(super) struct Mesh {
     index_buffer: Buffer,
     /// The parts of the index buffer that hold the triangles, the lines and the points.
     index_ranges: [Range<u32>; 3],
+    /// The corners of the triangles, if they have been uploaded for a wireframe.
+    wireframe_buffers: Option<Vec<Buffer>>,
 }
 
 /// One element of a vertex buffer. The layout must match `Vertex` in `shader.wgsl`.
@@ -46,7 +56,11 @@ impl Vertex {
 
 impl Mesh {
     /// Uploads a geometry. Fails if its vertex buffer or its index buffer would be too large.
-    pub(super) fn upload(geometry: &Geometry, resources: &GpuResources) -> Result<Self> {
+    pub(super) fn upload(
+        geometry: &Geometry,
+        needs_wireframe: bool,
+        resources: &GpuResources,
+    ) -> Result<Self> {
         // Check the size before converting anything.
         let triangles_end = 3 * geometry.triangle_count();
         let lines_end = triangles_end + 2 * geometry.lines().len();
@@ -85,6 +99,18 @@ impl Mesh {
             .chain(geometry.points())
             .collect();
 
+        let upload_corners = |indices: &[u32]| {
+            let corners: Vec<Vertex> = indices
+                .iter()
+                .map(|&index| vertices[index as usize])
+                .collect();
+            resources.create_buffer(cast_slice(&corners), BufferUsages::VERTEX)
+        };
+        let wireframe_buffers = needs_wireframe.then(|| {
+            let chunks = indices[..triangles_end].chunks(3 * MAX_WIREFRAME_BUFFER_TRIANGLES);
+            chunks.map(upload_corners).collect()
+        });
+
         let index_ranges = [
             0..triangles_end,
             triangles_end..lines_end,
@@ -95,7 +121,16 @@ impl Mesh {
             vertex_buffer: resources.create_buffer(cast_slice(&vertices), BufferUsages::VERTEX),
             index_buffer: resources.create_buffer(cast_slice(&indices), BufferUsages::INDEX),
             index_ranges: index_ranges.map(|range| range.start as u32..range.end as u32),
+            wireframe_buffers,
         })
+    }
+
+    pub(super) fn has_wireframe(&self) -> bool {
+        self.wireframe_buffers.is_some()
+    }
+
+    pub(super) fn drop_wireframe(&mut self) {
+        self.wireframe_buffers = None;
     }
 
     /// Records one instanced draw call for each type of primitive that the mesh has.
@@ -103,9 +138,19 @@ impl Mesh {
         &self,
         pass: &mut RenderPass<'_>,
         pipelines: &MeshPipelines,
+        is_wireframe: bool,
         instances: Range<u32>,
     ) {
-        for (pipeline, indices) in pipelines.iter().zip(&self.index_ranges) {
+        let mut primitive_types = pipelines.iter().zip(&self.index_ranges);
+        if is_wireframe && let Some((triangle_pipeline, _)) = primitive_types.next() {
+            pass.set_pipeline(triangle_pipeline);
+            for buffer in self.wireframe_buffers.iter().flatten() {
+                let vertex_count = buffer.size() / Vertex::LAYOUT.array_stride;
+                pass.set_vertex_buffer(0, buffer.slice(..));
+                pass.draw(0..vertex_count as u32, instances.clone());
+            }
+        }
+        for (pipeline, indices) in primitive_types {
             if !indices.is_empty() {
                 pass.set_pipeline(pipeline);
                 pass.set_vertex_buffer(0, self.vertex_buffer.slice(..));

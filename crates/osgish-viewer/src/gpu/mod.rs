@@ -3,13 +3,15 @@
 //! A *layer* is a run of [`Draw`]s that share a camera. Each layer has its own render pass.
 //! `batches.rs` sorts a layer's draws into batches, and `instance.rs` packs each draw for the
 //! shader. `mesh.rs` and `texture.rs` upload data to the GPU, and `resources.rs` caches the
-//! results. `pipelines.rs` builds the render pipelines from `shader.wgsl`.
+//! results. `pipelines.rs` builds the render pipelines from `shader.wgsl`, and `screenshot.rs` reads
+//! a frame back.
 
 mod batches;
 mod instance;
 mod mesh;
 mod pipelines;
 mod resources;
+mod screenshot;
 mod texture;
 
 use std::sync::{Arc, OnceLock};
@@ -21,7 +23,7 @@ use wgpu::*;
 use winit::window::Window;
 
 use crate::error::{Result, ViewerError};
-use crate::screen::FrameContents;
+use crate::screen::{DrawStyle, FrameContents};
 use batches::BatchedLayer;
 use pipelines::{DEPTH_FORMAT, MSAA_SAMPLE_COUNT, Pipelines};
 use resources::GpuResources;
@@ -125,18 +127,27 @@ impl Gpu {
         let output_view = output.texture.create_view(&Default::default());
 
         // List the layers. The first layer has no draws, and stands for the sky.
-        let mut layers: Vec<&[Draw]> = vec![&[]];
-        for draw_list in &contents.draw_lists {
-            layers.extend(split_layers(draw_list.draws()));
+        let (_, scene_style) = &contents.draw_lists[0];
+        let mut layers: Vec<(&[Draw], &DrawStyle)> = vec![(&[], scene_style)];
+        for (draw_list, style) in &contents.draw_lists {
+            layers.extend(split_layers(draw_list.draws()).map(|draws| (draws, style)));
         }
 
         // Record one render pass for each layer.
         let device = &self.resources.device;
         let mut encoder = device.create_command_encoder(&Default::default());
-        for (index, &draws) in layers.iter().enumerate() {
-            self.resources.upload(draws, texture_errors)?;
+        for (index, &(draws, style)) in layers.iter().enumerate() {
+            self.resources
+                .upload(draws, style.is_wireframe, texture_errors)?;
             let camera = draws.first().map_or(&contents.camera, Draw::camera);
-            let layer = BatchedLayer::new(draws, camera, contents.up, window_size, &self.resources);
+            let layer = BatchedLayer::new(
+                draws,
+                style,
+                camera,
+                contents.up,
+                window_size,
+                &self.resources,
+            );
 
             let color_load = if index == 0 {
                 LoadOp::Clear(Color::BLACK)
@@ -151,7 +162,7 @@ impl Gpu {
 
         self.resources.queue.submit([encoder.finish()]);
         self.resources.queue.present(output);
-        self.resources.evict_unused();
+        self.resources.evict_unused(scene_style.is_wireframe);
         self.check_device()
     }
 

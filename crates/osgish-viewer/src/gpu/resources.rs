@@ -58,12 +58,14 @@ impl GpuResources {
     pub(super) fn upload(
         &mut self,
         draws: &[Draw],
+        is_wireframe: bool,
         texture_errors: &mut Vec<ReadError>,
     ) -> Result<()> {
         for draw in draws {
             let key = WeakGeometry::new(draw.geometry());
-            if !self.meshes.contains_key(&key) {
-                let mesh = Mesh::upload(draw.geometry(), self)?;
+            let is_usable = |mesh: &Mesh| mesh.has_wireframe() || !is_wireframe;
+            if !self.meshes.get(&key).is_some_and(is_usable) {
+                let mesh = Mesh::upload(draw.geometry(), is_wireframe, self)?;
                 self.meshes.insert(key, mesh);
             }
             if let Some(texture) = draw.material().texture() {
@@ -84,9 +86,13 @@ impl GpuResources {
         &self.images[&image_key(texture)].bind_groups[&wrap_modes(texture)]
     }
 
-    /// Removes each entry whose geometry or texture nothing else holds.
-    pub(super) fn evict_unused(&mut self) {
+    /// Removes each entry whose geometry or texture nothing else holds, and the wireframes unless
+    /// they are shown.
+    pub(super) fn evict_unused(&mut self, is_wireframe: bool) {
         self.meshes.retain(|key, _| !key.is_expired());
+        if !is_wireframe {
+            self.meshes.values_mut().for_each(Mesh::drop_wireframe);
+        }
         self.images
             .retain(|texture, _| !texture.as_ref().is_some_and(Texture::is_last_handle));
     }

@@ -7,7 +7,9 @@
 struct Layer {
     projection: mat4x4f,
     up: vec4f,
-    to_sun: vec4f,
+    to_sun: vec3f,
+    // 1 if only the edges of triangles are drawn.
+    is_wireframe: f32,
 }
 
 @group(0) @binding(0) var<uniform> layer: Layer;
@@ -36,6 +38,8 @@ struct Instance {
     @location(10) flags: vec3f,
     // xyz: the colour for MODE_BLEND. w: the texture mode.
     @location(11) texture_env: vec4f,
+    // xyz: the highlight's colour. w: is highlighted.
+    @location(12) highlight: vec4f,
 }
 
 struct MeshFragment {
@@ -44,10 +48,13 @@ struct MeshFragment {
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
+    // In a wireframe, the barycentric coordinates in the triangle.
+    @location(4) barycentric: vec3f,
     // The remaining fields are copied from the instance.
-    @location(4) @interpolate(flat) material: vec4f,
-    @location(5) @interpolate(flat) cull_flags: vec2f,
-    @location(6) @interpolate(flat) texture_env: vec4f,
+    @location(5) @interpolate(flat) material: vec4f,
+    @location(6) @interpolate(flat) cull_flags: vec2f,
+    @location(7) @interpolate(flat) texture_env: vec4f,
+    @location(8) @interpolate(flat) highlight: vec4f,
 }
 
 struct FragmentOutput {
@@ -59,6 +66,13 @@ struct FragmentOutput {
 const SAMPLE_OFFSETS = array(vec2f(-2, -6), vec2f(6, -2), vec2f(-6, 2), vec2f(2, 6));
 const ALL_SAMPLES = 15u;
 const NO_SAMPLES = 0u;
+
+// The distance from an edge within which a wireframe's triangle is drawn.
+const WIRE_PIXELS = 0.7;
+// The background of a wireframe. Thin, pale lines would be hard to see against the sky.
+const WIREFRAME_BACKGROUND = vec3f(0.1, 0.12, 0.2);
+// The share of a highlight's colour in the colour of a highlighted surface.
+const HIGHLIGHT_STRENGTH = 0.7;
 
 // The texture modes. Mode 0, which multiplies the colour by the texture, is the default.
 const MODE_REPLACE = 1u;
@@ -77,6 +91,11 @@ fn apply_texture(color: vec3f, texel: vec4f, texture_env: vec4f) -> vec3f {
     }
 }
 
+// Tints a colour. The tint is shaded as the surface is, so that the shape stays clear.
+fn apply_highlight(color: vec3f, shade: vec3f, highlight: vec4f) -> vec3f {
+    return mix(color, highlight.rgb * shade, HIGHLIGHT_STRENGTH * highlight.w);
+}
+
 // Normalises a vector, or returns `fallback` if the vector is zero. Dividing by the largest
 // component first prevents the squared length from overflowing or underflowing.
 fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
@@ -85,7 +104,7 @@ fn normalize_or(vector: vec3f, fallback: vec3f) -> vec3f {
 }
 
 @vertex
-fn vs_mesh(vertex: Vertex, instance: Instance) -> MeshFragment {
+fn vs_mesh(@builtin(vertex_index) index: u32, vertex: Vertex, instance: Instance) -> MeshFragment {
     let x = instance.x_axis;
     let y = instance.y_axis;
     let z = instance.z_axis;
@@ -100,9 +119,11 @@ fn vs_mesh(vertex: Vertex, instance: Instance) -> MeshFragment {
         normalize_or(cofactors * vertex.normal, vec3f()),
         vertex.uv,
         select(instance.color, vertex.color * instance.color, uses_vertex_colors),
+        vec3f(vec3u(index % 3u) == vec3u(0u, 1u, 2u)),
         instance.material,
         instance.flags.xy,
         instance.texture_env,
+        instance.highlight,
     );
 }
 
@@ -141,6 +162,18 @@ fn fs_triangle(
         sample_mask ^= u32(sample_alpha < alpha_cutoff) << index;
     }
 
+    // In a wireframe, drop each sample that is far from all three edges.
+    let barycentric_per_pixel = mat2x3f(dpdx(in.barycentric), dpdy(in.barycentric));
+    if layer.is_wireframe > 0.0 {
+        let along_x = barycentric_per_pixel[0];
+        let along_y = barycentric_per_pixel[1];
+        let wire_width = WIRE_PIXELS * sqrt(along_x * along_x + along_y * along_y);
+        for (var index = 0u; index < 4u; index++) {
+            let at_sample = in.barycentric + barycentric_per_pixel * SAMPLE_OFFSETS[index] / 16.0;
+            sample_mask &= ~(u32(all(at_sample > wire_width)) << index);
+        }
+    }
+
     let is_culled = select(in.cull_flags.y, in.cull_flags.x, is_counter_clockwise) > 0.0;
     if is_culled {
         sample_mask = NO_SAMPLES;
@@ -149,11 +182,12 @@ fn fs_triangle(
     // Light the surface, and then apply the texture.
     let light = mix(GROUND_AMBIENT, SKY_AMBIENT, 0.5 + 0.5 * dot(normal, layer.up.xyz))
         + HEADLIGHT * max(dot(normal, to_eye), 0.0)
-        + FILL_LIGHT * (0.5 + 0.5 * dot(normal, layer.to_sun.xyz))
-        + SUNLIGHT * max(dot(normal, layer.to_sun.xyz), 0.0);
-    let lit_color = select(color.rgb, color.rgb * pow(light, 1.0 / GAMMA), is_lit);
-    let textured_color = apply_texture(lit_color, texel, in.texture_env);
-    return FragmentOutput(vec4f(textured_color, select(1.0, alpha, is_blended)), sample_mask);
+        + FILL_LIGHT * (0.5 + 0.5 * dot(normal, layer.to_sun))
+        + SUNLIGHT * max(dot(normal, layer.to_sun), 0.0);
+    let shade = select(vec3f(1.0), pow(light, 1.0 / GAMMA), is_lit);
+    let textured_color = apply_texture(color.rgb * shade, texel, in.texture_env);
+    let tinted_color = apply_highlight(textured_color, shade, in.highlight);
+    return FragmentOutput(vec4f(tinted_color, select(1.0, alpha, is_blended)), sample_mask);
 }
 
 // Lines and points are unlit and untextured.
@@ -161,7 +195,8 @@ fn fs_triangle(
 fn fs_line_or_point(in: MeshFragment) -> FragmentOutput {
     let alpha_cutoff = in.material.x;
     let is_blended = in.material.y > 0.0;
-    let color = vec4f(in.color.rgb, select(1.0, in.color.a, is_blended));
+    let tinted_color = apply_highlight(in.color.rgb, vec3f(1.0), in.highlight);
+    let color = vec4f(tinted_color, select(1.0, in.color.a, is_blended));
     return FragmentOutput(color, select(ALL_SAMPLES, NO_SAMPLES, in.color.a < alpha_cutoff));
 }
 
@@ -180,6 +215,9 @@ fn vs_sky(@builtin(vertex_index) index: u32) -> SkyFragment {
 
 @fragment
 fn fs_sky(in: SkyFragment) -> @location(0) vec4f {
+    if layer.is_wireframe > 0.0 {
+        return vec4f(WIREFRAME_BACKGROUND, 1.0);
+    }
     let sin_elevation = dot(normalize(in.view_direction), layer.up.xyz);
     let pole_color = select(NADIR_COLOR, ZENITH_COLOR, sin_elevation > 0.0);
     return vec4f(mix(HORIZON_COLOR, pole_color, sqrt(abs(sin_elevation))), 1.0);

@@ -5,15 +5,19 @@
 
 mod hud;
 mod markers;
+mod messages;
 mod palette;
 mod probes;
+mod statistics;
 mod text;
 
 use osgish_core::{Geometry, Material, Matrix4, Node, Scene, Transform};
 
-pub(crate) use hud::{Hud, status_lines};
+pub(crate) use hud::Hud;
 pub(crate) use markers::Markers;
+pub(crate) use messages::{help_lines, report_lines, status_lines};
 pub(crate) use probes::RecentProbes;
+pub(crate) use statistics::FrameRate;
 
 /// Adds an instance of a geometry under a scene's root, with its own matrix and material.
 fn add_instance(scene: &mut Scene, geometry: &Geometry, matrix: Matrix4<f64>, material: Material) {
