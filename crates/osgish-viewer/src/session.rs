@@ -144,22 +144,23 @@ impl<'a> Session<'a> {
         self.play_live(self.input.event(self.time, kind))
     }
 
-    /// [Sends](Self::send) an input event, and returns whether the manipulator handled it.
-    pub(crate) fn offer(&mut self, kind: EventKind) -> Result<bool> {
-        Ok(self.replay.is_empty() && self.play(self.input.event(self.time, kind))?.handled)
+    /// [Sends](Self::send) a key event, and returns whether the manipulator or a handler has kept
+    /// it. An event that is marked as consumed is only for the handlers.
+    pub(crate) fn offer_key(&mut self, kind: EventKind, is_consumed: bool) -> Result<bool> {
+        if !self.replay.is_empty() {
+            return Ok(false);
+        }
+        let mut event = self.input.event(self.time, kind);
+        if is_consumed {
+            event.consume();
+        }
+        self.view.is_key_consumed = false;
+        Ok(self.play(event)?.handled || self.view.is_key_consumed)
     }
 
     /// Sends an event to the playback of the camera path.
     pub(crate) fn send_to_playback(&mut self, kind: EventKind) {
         self.view.play_camera_path(self.time, kind);
-    }
-
-    /// Sends an event that is marked as consumed, so that only the application's handler acts on
-    /// it.
-    pub(crate) fn send_consumed(&mut self, kind: EventKind) -> Result<()> {
-        let mut event = self.input.event(self.time, kind);
-        event.consume();
-        self.play_live(event)
     }
 
     /// Sends a command to the pilot, as an event. A command that takes the camera ends the playback

@@ -39,6 +39,8 @@ pub struct View<'a> {
     saved_files: Vec<Result<PathBuf, WriteError>>,
     /// The latest message for the user, and the time of the event before it.
     pub(crate) notice: Option<(String, f64)>,
+    /// Whether a handler has kept the latest key for the application.
+    pub(crate) is_key_consumed: bool,
     pub(crate) is_closing: bool,
 }
 
@@ -58,6 +60,7 @@ impl<'a> View<'a> {
             texture_errors: Vec::new(),
             saved_files: Vec::new(),
             notice: None,
+            is_key_consumed: false,
             is_closing: false,
         }
     }
@@ -124,6 +127,13 @@ impl<'a> View<'a> {
     #[doc(alias = "getFrameStamp")]
     pub fn event(&self) -> &Event {
         &self.event
+    }
+
+    /// Keeps the viewer from acting on the key press that a [handler](crate::Viewer::with_handler)
+    /// has just received. Call this if your application has its own use for a key such as C or Z.
+    #[doc(alias = "setHandled")]
+    pub fn consume_key(&mut self) {
+        self.is_key_consumed = true;
     }
 
     /// Returns the scene's time in seconds. It stands still while the user has paused the viewer,

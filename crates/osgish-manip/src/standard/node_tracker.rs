@@ -57,6 +57,8 @@ pub struct NodeTrackerManipulator {
 
 /// The part of a node's motion that a [`NodeTrackerManipulator`] follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum TrackerMode {
     /// The position only. The tracking frame's axes point east, north and up.
@@ -73,6 +75,8 @@ pub enum TrackerMode {
 
 /// The way in which a drag turns a [`NodeTrackerManipulator`] around its node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum RotationMode {
     /// Free rotation, as if the pointer were rolling a ball.

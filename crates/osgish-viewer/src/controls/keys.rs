@@ -151,10 +151,8 @@ impl Keys {
             'o' | 'O' => self.display_options.uses_chase_camera ^= true,
             'h' | 'H' => self.display_options.hides_overlay ^= true,
             _ => {
-                if !is_custom {
-                    send_key(code, press, session)?;
-                }
-                if matches!(character, 'c' | 'C' | 'z' | 'Z') {
+                let is_kept = !is_custom && send_key(code, press, session)?;
+                if !is_kept && matches!(character, 'c' | 'C' | 'z' | 'Z') {
                     self.run_osg_shortcut(character, session)?;
                 }
             }
@@ -205,19 +203,17 @@ impl Keys {
     }
 }
 
-/// Sends a key's press or release, and returns whether the selected manipulator handled it.
+/// Sends a key's press or release, and returns whether the manipulator or a handler has kept it.
 ///
 /// The application's manipulator gets every key. The built-in ones get only the up and down arrows,
 /// and the characters that do not walk are sent as consumed, for the application's handler.
 fn send_key(code: KeyCode, event: EventKind, session: &mut Session<'_>) -> Result<bool> {
     let is_custom = session.view.manipulators.selected_kind().is_none();
-    if is_custom || matches!(code, ArrowUp | ArrowDown) {
-        return session.offer(event);
+    if !is_custom && (is_walk_key(code) || matches!(code, ArrowLeft | ArrowRight)) {
+        return Ok(false);
     }
-    if !is_walk_key(code) && !matches!(code, ArrowLeft | ArrowRight) {
-        session.send_consumed(event)?;
-    }
-    Ok(false)
+    let is_for_manipulator = is_custom || matches!(code, ArrowUp | ArrowDown);
+    session.offer_key(event, !is_for_manipulator)
 }
 
 fn is_walk_key(code: KeyCode) -> bool {

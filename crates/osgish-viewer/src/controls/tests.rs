@@ -159,3 +159,25 @@ fn a_pause_holds_a_replay() {
     frame_at(10.0, &mut session);
     assert_eq!(session.view.time(), 2.0);
 }
+
+#[test]
+fn a_handler_gets_the_letters_of_osg_and_can_keep_them() {
+    let mut presses = Vec::new();
+    let keep_z = |view: &mut View<'_>| {
+        if let EventKind::KeyDown(Key::Char(key @ ('c' | 'z'))) = view.event().kind() {
+            presses.push(key);
+            if key == 'z' {
+                view.consume_key();
+            }
+        }
+    };
+    let mut scene = Scene::new();
+    let view = View::new(&mut scene);
+    let mut session = Session::start(view, Box::new(keep_z), Vec::new(), None).unwrap();
+    let mut keys = Keys::default();
+    keys.press(KeyZ, Some('z'), &mut session).unwrap();
+    keys.press(KeyC, Some('c'), &mut session).unwrap();
+    assert!(keys.wants_screenshot && !session.view.camera_path.is_recording());
+    drop(session);
+    assert_eq!(presses, ['z', 'c']);
+}
