@@ -58,7 +58,7 @@ use refit::RefitMaps;
 pub(crate) use shape::ShapeQuery;
 use slivers::SliverBvh;
 pub(crate) use traverse::BlasQuery;
-pub(crate) use winding::{Crossings, Estimate, Shells, WorldBoundary};
+pub(crate) use winding::{Crossings, Shells, WorldBoundary};
 
 use crate::bvh::{Bvh, BvhSpace, OutlierBvh, RefittableBvh};
 
@@ -82,8 +82,8 @@ pub(crate) struct Blas {
     /// each is built on first use.
     line_point_bvhs: Box<[OnceLock<LinePointBvh>; 2]>,
     refit_maps: Option<Box<RefitMaps>>,
-    /// The closed and open shells, which are found by the first inside test after an edit.
-    shells: OnceLock<Arc<Shells>>,
+    /// The closed and open shells, which the first inside test finds.
+    shells: OnceLock<Box<Shells>>,
 }
 
 impl Blas {
@@ -102,9 +102,9 @@ impl Blas {
 
     /// Returns the shells of the geometry that the BLAS belongs to.
     #[inline(always)]
-    pub(crate) fn shells(&self, geometry: &Geometry) -> &Arc<Shells> {
+    pub(crate) fn shells(&self, geometry: &Geometry) -> &Shells {
         self.shells
-            .get_or_init(|| Arc::new(Shells::build(geometry)))
+            .get_or_init(|| Box::new(Shells::build(geometry)))
     }
 
     /// Returns the memory used in bytes, not counting the BVHs over lines and points, the shells,

@@ -3,7 +3,7 @@
 use nalgebra::Point3;
 
 use super::Touch;
-use super::contains::Location;
+use super::contains::{Location, SurfaceCache};
 use crate::batch::map_points;
 use crate::hit::Faces;
 use crate::query::Query;
@@ -37,37 +37,51 @@ impl Query<'_> {
     #[doc(alias = "sdf")]
     #[inline]
     pub fn signed_distance(&self, point: impl Into<Point3<f64>>) -> Option<Touch> {
-        let point = point.into();
-        let mut touch = match self.faces() {
-            Faces::Both => self.closest_point(point, f64::INFINITY),
-            _ => (self.clone().with_faces(Faces::Both)).closest_point(point, f64::INFINITY),
-        }?;
-        let location = self.locate(point);
-        let magnitude = point.coords.abs().sum();
-        if location == Location::OnSurface || touch.distance <= MIN_RELATIVE_DISTANCE * magnitude {
-            self.sign_at_surface(&mut touch, point, location);
-        } else {
-            let sign = if location == Location::Inside {
-                -1.0
-            } else {
-                1.0
-            };
-            touch.distance *= sign;
-            // Adding zero turns −0 into 0.
-            *touch.normal.as_mut_unchecked() = (*touch.normal * sign).add_scalar(0.0);
-        }
-        Some(touch)
+        self.signed_distance_with(point.into(), None)
     }
 
     /// Returns the [`signed_distance`](Self::signed_distance) of each of many points, in parallel
-    /// on the current rayon pool.
+    /// on the current rayon pool. See also [`batch_contains`](Self::batch_contains).
     pub fn batch_signed_distances(&self, points: &[Point3<f64>]) -> Vec<Option<Touch>> {
-        map_points(points, |point| self.signed_distance(point))
+        let cache = SurfaceCache::new(self, points.len());
+        map_points(points, |point| {
+            self.signed_distance_with(point, cache.as_ref())
+        })
+    }
+
+    #[inline]
+    fn signed_distance_with(
+        &self,
+        point: Point3<f64>,
+        cache: Option<&SurfaceCache>,
+    ) -> Option<Touch> {
+        if self.faces() != Faces::Both {
+            let query = self.clone().with_faces(Faces::Both);
+            return query.signed_distance_with(point, cache);
+        }
+        let location = self.locate(point, cache);
+        let mut nearest = self.closest_point(point, f64::INFINITY);
+        if let Some(touch) = &mut nearest {
+            let min_distance = MIN_RELATIVE_DISTANCE * point.coords.abs().sum();
+            if location == Location::OnSurface || touch.distance <= min_distance {
+                self.sign_at_surface(touch, point, location, cache);
+            } else if location == Location::Inside {
+                touch.distance = -touch.distance;
+                touch.normal = -touch.normal;
+            }
+        }
+        nearest
     }
 
     /// Sets the distance and the normal for a point that is within rounding error of a triangle.
     #[cold]
-    fn sign_at_surface(&self, touch: &mut Touch, point: Point3<f64>, location: Location) {
+    fn sign_at_surface(
+        &self,
+        touch: &mut Touch,
+        point: Point3<f64>,
+        location: Location,
+        cache: Option<&SurfaceCache>,
+    ) {
         // A distance that has rounded to zero could not carry the sign.
         let magnitude = point.coords.abs().sum();
         let distance = if touch.distance > 0.0 {
@@ -84,7 +98,8 @@ impl Query<'_> {
         // The triangle may be wound the wrong way round.
         let normal = touch.hit.world_normal;
         let step = *normal * (RELATIVE_STEP * magnitude).max(f64::EPSILON);
-        let faces_inward = self.contains(point + step) && !self.contains(point - step);
+        let contains = |point| self.locate(point, cache) != Location::Outside;
+        let faces_inward = contains(point + step) && !contains(point - step);
         touch.normal = if faces_inward { -normal } else { normal };
     }
 }

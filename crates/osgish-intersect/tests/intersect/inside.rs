@@ -5,8 +5,8 @@ mod open;
 
 use fastrand::Rng;
 use osgish_core::{
-    Drawable, Geometry, Matrix4, Morph, MorphTarget, NodeRef, Point3, Scene, Shape, Switch,
-    Transform, Vector3,
+    Drawable, Geometry, HeightField, Matrix4, Morph, MorphTarget, NodeRef, Point3, Scene, Shape,
+    Switch, Transform, Vector3,
 };
 use osgish_intersect::{Faces, Query};
 
@@ -142,6 +142,26 @@ fn edits_open_and_close_a_mesh() {
 }
 
 #[test]
+fn a_dug_terrain_gives_the_same_answers_as_a_new_one() {
+    let rng = &mut Rng::with_seed(1);
+    let field = HeightField::new(12, (0..144).map(|_| rng.f64()));
+    let mut scene = Scene::with_root(field.build().unwrap());
+    for _ in 0..60 {
+        let index = rng.u32(..144);
+        let geometry = scene.node_mut(scene.root()).unwrap().geometry_mut();
+        let geometry = geometry.unwrap();
+        let vertex = geometry.vertex(index).unwrap() + Vector3::z() * (8.0 * rng.f64() - 3.0);
+        geometry.move_vertices([(index, vertex)]).unwrap();
+        let new_scene = scene_of([triangles_of(geometry)]);
+        for _ in 0..30 {
+            let point = vertex + random_vector(rng) * 2.0;
+            let expected = Query::new(&new_scene).contains(point);
+            assert_contains(&Query::new(&scene), point, expected);
+        }
+    }
+}
+
+#[test]
 fn a_morph_moves_the_inside() {
     let geometry = soup(&cube([0.0; 3], 2.0));
     let offsets = geometry.vertices().map(|vertex| -2.0 * vertex.coords);
@@ -160,8 +180,15 @@ fn a_morph_moves_the_inside() {
 fn batches_give_the_same_answers_as_single_points() {
     let ball = Shape::sphere(0.6).build().unwrap();
     let mut scene = transformed_scene(translation(0.3, 0.0, 0.0), ball);
-    let open_box = soup(&cube([-0.9; 3], 1.0)[2..]);
-    scene.add(scene.root(), open_box).unwrap();
+    // A box that has lost one face is split into drawables, some of which are mirrored.
+    let mirror = scene.add(scene.root(), Transform::new(scaling(-1.0, 1.0, 1.0)));
+    let mirror = mirror.unwrap();
+    for (index, &[a, b, c]) in cube([-0.9; 3], 1.0)[2..].iter().enumerate() {
+        let mirrored = [a, c, b].map(|corner| Point3::new(-corner.x, corner.y, corner.z));
+        let choices = [(scene.root(), [a, b, c]), (mirror, mirrored)];
+        let (parent, triangle) = choices[index % 2];
+        scene.add(parent, soup(&[triangle])).unwrap();
+    }
     let rng = &mut Rng::with_seed(1);
     let points: Vec<Point3<f64>> = (0..2000).map(|_| random_vector(rng).into()).collect();
 
@@ -178,5 +205,6 @@ fn batches_give_the_same_answers_as_single_points() {
         assert_eq!(closest[index], query.closest_point(point, 0.2));
         assert_eq!(signed[index], query.signed_distance(point));
     }
+    assert_contains(&query, [-0.3, -0.8, -0.8], true);
     assert!(inside.contains(&true) && closest.contains(&None));
 }

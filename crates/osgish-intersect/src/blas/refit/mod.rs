@@ -41,7 +41,10 @@ pub(super) struct RefitMaps {
 impl Blas {
     /// Refits the BLAS. Returns `None` if it must be rebuilt instead, and is unusable until then.
     pub(super) fn refit(&mut self, geometry: &Geometry, moved: &MovedVertices) -> Option<()> {
-        self.shells.take();
+        let shells = self.shells.take();
+        if let Some(shells) = shells.and_then(|shells| shells.refitted(geometry, moved)) {
+            self.shells = Box::new(shells).into();
+        }
         let old_space = self.space.clone();
         let cluster = geometry.cluster();
         let inliers = Inliers::find(geometry, cluster.as_ref());

@@ -4,10 +4,11 @@
 //! crosses the skirt. So the surface's winding number is the ray's crossings less the skirt's
 //! winding number, which has one term for each edge.
 //!
-//! A triangle soup has a huge boundary, so the edges are in a tree of spheres. A node that is far
+//! A triangle soup has a huge boundary, so the edges are in a binary BVH. A node that is far
 //! from the ray contributes a first-order Taylor expansion, as in Barill, Dickson, Schmidt, Levin
 //! and Jacobson, "Fast Winding Numbers for Soups and Clouds", 2018.
 
+use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::ops::Range;
 use std::sync::Arc;
@@ -37,6 +38,8 @@ pub(super) struct Boundary {
 #[derive(Debug)]
 struct BoundaryNode {
     center: Point3<f64>,
+    half_size: Vector3<f64>,
+    /// The length of `half_size`.
     radius: f64,
     /// The sum of the edges' vectors.
     sum: Vector3<f64>,
@@ -58,7 +61,7 @@ pub(crate) struct Estimate {
 /// The boundary of one instance.
 #[derive(Clone)]
 pub(crate) struct WorldBoundary {
-    shells: Arc<Shells>,
+    boundary: Arc<Boundary>,
     to_world: Matrix4<f64>,
     /// A bound on the factor by which `to_world` lengthens a vector.
     scale: f64,
@@ -87,6 +90,7 @@ impl Boundary {
         };
         let mut node = BoundaryNode {
             center: bounds.center(),
+            half_size: bounds.half_size(),
             radius: bounds.half_size().norm(),
             sum: Vector3::zeros(),
             moment: Matrix3::zeros(),
@@ -115,22 +119,44 @@ impl Boundary {
 
 impl WorldBoundary {
     /// Returns `None` if every shell is closed.
-    pub(crate) fn new(shells: &Arc<Shells>, to_world: &Matrix4<f64>) -> Option<Self> {
-        let root = shells.boundary.nodes.first()?;
+    pub(crate) fn new(shells: &Shells, to_world: &Matrix4<f64>) -> Option<Self> {
+        Self::place(&shells.boundary, to_world)
+    }
+
+    fn place(boundary: &Arc<Boundary>, to_world: &Matrix4<f64>) -> Option<Self> {
+        let root = boundary.nodes.first()?;
         let linear = linear_part(to_world);
         let scale = linear.tr_mul(&linear).abs().column_sum().max().sqrt();
         let magnitude = scale * root.center.coords.amax() + to_world.column(3).xyz().amax();
         Some(Self {
-            shells: shells.clone(),
+            boundary: boundary.clone(),
             to_world: *to_world,
             scale,
             tolerance: WELD_TOLERANCE * scale * root.radius + 64.0 * f64::EPSILON * magnitude,
         })
     }
 
-    /// Returns [`Shells::open_areas`] in world space.
-    pub(crate) fn open_areas(&self) -> (Vector3<f64>, f64) {
-        self.shells.open_areas(&linear_part(&self.to_world))
+    /// Returns the sum of some boundaries, in which their seams cancel. Returns `None` if no edge
+    /// is left.
+    pub(crate) fn merge(parts: &[Self]) -> Option<Self> {
+        let mut excesses = BTreeMap::<_, i32>::new();
+        for part in parts {
+            let handedness = linear_part(&part.to_world).determinant().signum() as i32;
+            for edge in part.edges(&part.boundary.nodes[0]) {
+                let [start, end] = edge.map(position_bits);
+                let excess = excesses.entry([start.min(end), start.max(end)]);
+                *excess.or_default() += if start < end { handedness } else { -handedness };
+            }
+        }
+        let edges = excesses.into_iter().flat_map(|(ends, excess)| {
+            repeat_edge(ends.map(|bits| bits.map(f64::from_bits).into()), excess)
+        });
+        let boundary = Arc::new(Boundary::build(edges.collect()));
+        Self::place(&boundary, &Matrix4::identity())
+    }
+
+    pub(crate) fn edge_count(&self) -> usize {
+        self.boundary.edges.len()
     }
 
     /// Returns the boundary's part of the winding number around a point. A node is expanded if it
@@ -141,8 +167,9 @@ impl WorldBoundary {
         let mut variance = 0.0;
         let mut stack: SmallVec<[usize; 32]> = smallvec![0];
         while let Some(index) = stack.pop() {
-            let (node, center, radius) = self.node(index);
-            let offset = center - point;
+            let node = &self.boundary.nodes[index];
+            let radius = node.radius * self.scale;
+            let offset = transform_point(&self.to_world, node.center) - point;
             let distance = (offset.xy().norm_squared() + offset.z.min(0.0).powi(2)).sqrt();
             if distance > min_radii * radius {
                 let sum = linear * node.sum;
@@ -151,7 +178,8 @@ impl WorldBoundary {
                 let error = (moment.norm() + radius * sum.norm()) * radius / distance.powi(3);
                 variance += error * error;
             } else if let Some(second_child) = node.second_child {
-                stack.extend([index + 1, second_child]);
+                stack.push(second_child);
+                stack.push(index + 1);
             } else {
                 let angles = self.edges(node).map(|edge| edge_angle(edge, point));
                 angle += angles.sum::<f64>();
@@ -165,59 +193,91 @@ impl WorldBoundary {
 
     /// Returns `false` only if no vertex of the boundary is within its tolerance of an AABB.
     pub(crate) fn may_have_vertex_in(&self, bounds: &BoundingBox) -> bool {
-        self.has_vertex_near(bounds, self.tolerance, bounds.half_size().min())
+        // The centre of a huge AABB is imprecise.
+        let tolerance = self.tolerance + 4.0 * f64::EPSILON * bounds.magnitudes().max();
+        self.may_have_vertex_near(bounds.center(), bounds.half_size(), tolerance)
     }
 
     /// Returns whether two boundaries have a vertex in common, to within rounding error.
     pub(crate) fn shares_vertex_with(&self, other: &Self) -> bool {
         let tolerance = self.tolerance.min(other.tolerance);
-        let is_near_other = |center: Point3<f64>, radius: f64| {
-            let [min, max] = [center; 2];
-            other.has_vertex_near(&BoundingBox { min, max }, radius + tolerance, radius)
-        };
+        let is_near_other =
+            |center, half_size| other.may_have_vertex_near(center, half_size, tolerance);
         self.any_vertex(is_near_other, 0.0)
     }
 
-    fn has_vertex_near(&self, bounds: &BoundingBox, distance: f64, resolution: f64) -> bool {
-        let is_near = |center: Point3<f64>, radius: f64| {
-            (bounds.nearest_to(center) - center).norm_squared() <= (radius + distance).powi(2)
+    fn may_have_vertex_near(
+        &self,
+        center: Point3<f64>,
+        half_size: Vector3<f64>,
+        tolerance: f64,
+    ) -> bool {
+        let reach = half_size.add_scalar(tolerance);
+        let is_near = |node_center: Point3<f64>, node_half_size: Vector3<f64>| {
+            (node_center - center).abs() <= reach + node_half_size
         };
-        self.any_vertex(is_near, resolution)
+        self.any_vertex(is_near, half_size.max() / 2.0)
     }
 
-    /// Returns whether a test of a sphere's centre and radius accepts a vertex and all the nodes
-    /// above it. A node whose radius is less than `resolution` stands for its vertices.
-    fn any_vertex(&self, accepts: impl Fn(Point3<f64>, f64) -> bool, resolution: f64) -> bool {
+    /// Returns whether a test of a world-space AABB, given as its centre and half size, accepts a
+    /// vertex and all the nodes above it. A node whose radius is less than `resolution` stands for
+    /// its vertices.
+    fn any_vertex(
+        &self,
+        accepts: impl Fn(Point3<f64>, Vector3<f64>) -> bool,
+        resolution: f64,
+    ) -> bool {
+        let spread = linear_part(&self.to_world).abs();
         let mut stack: SmallVec<[usize; 32]> = smallvec![0];
         while let Some(index) = stack.pop() {
-            let (node, center, radius) = self.node(index);
-            if !accepts(center, radius) {
+            let node = &self.boundary.nodes[index];
+            let center = transform_point(&self.to_world, node.center);
+            if !accepts(center, spread * node.half_size) {
                 continue;
             }
-            if radius < resolution {
+            if node.radius * self.scale < resolution {
                 return true;
             }
             if let Some(second_child) = node.second_child {
-                stack.extend([index + 1, second_child]);
+                stack.push(second_child);
+                stack.push(index + 1);
+                continue;
+            }
             // A boundary is made of loops, so each of its vertices starts an edge.
-            } else if self.edges(node).any(|[start, _]| accepts(start, 0.0)) {
+            if self
+                .edges(node)
+                .any(|[start, _]| accepts(start, Vector3::zeros()))
+            {
                 return true;
             }
         }
         false
     }
 
-    /// Returns a node, and the centre and radius of its sphere in world space.
-    fn node(&self, index: usize) -> (&BoundaryNode, Point3<f64>, f64) {
-        let node = &self.shells.boundary.nodes[index];
-        let center = transform_point(&self.to_world, node.center);
-        (node, center, node.radius * self.scale)
-    }
-
     fn edges(&self, node: &BoundaryNode) -> impl Iterator<Item = [Point3<f64>; 2]> {
-        let edges = self.shells.boundary.edges[node.edges.clone()].iter();
-        edges.map(|edge| edge.map(|end| transform_point(&self.to_world, end)))
+        let edges = self.boundary.edges[node.edges.clone()].iter();
+        let to_world = |point| transform_point(&self.to_world, point);
+        edges.map(move |&[start, end]| [to_world(start), to_world(end)])
     }
+}
+
+/// Returns a key that is equal for equal positions.
+pub(super) fn position_bits(point: Point3<f64>) -> [u64; 3] {
+    // Adding zero turns −0 into 0.
+    [point.x, point.y, point.z].map(|coordinate| (coordinate + 0.0).to_bits())
+}
+
+/// Returns `count` copies of an edge, which are reversed if `count` is negative.
+pub(super) fn repeat_edge(
+    [start, end]: [Point3<f64>; 2],
+    count: i32,
+) -> impl Iterator<Item = [Point3<f64>; 2]> {
+    let edge = if count > 0 {
+        [start, end]
+    } else {
+        [end, start]
+    };
+    std::iter::repeat_n(edge, count.unsigned_abs() as usize)
 }
 
 /// Returns the solid angle at a point of the triangle between an edge and z = −∞ (Van Oosterom and

@@ -2,10 +2,9 @@
 //!
 //! The count is exact for the world-space corners that every other query sees. The point is never
 //! rounded: the corners are transformed instead. An `f32` filter in local space decides nearly all
-//! points first, in a quarter of the time. It gives up if any rounding could change the count.
+//! points first, and gives up if any rounding could change the count.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use fearless_simd::{Level, prelude::*};
 use nalgebra::{Point3, Vector3};
@@ -40,20 +39,19 @@ impl Crossings {
     }
 }
 
-impl<'a> ShapeQuery<'a> {
-    /// Returns the geometry's shells, and the crossings of the ray from a world-space point. The
-    /// crossings are `None` if the point lies on a triangle.
+impl ShapeQuery<'_> {
+    /// Returns the crossings of the ray from a world-space point, or `None` if the point lies on a
+    /// triangle. `blas` must be the geometry's.
     #[inline(always)]
     pub(crate) fn crossings(
         &self,
         level: Level,
+        blas: &Blas,
         point: Point3<f64>,
-    ) -> (&'a Arc<Shells>, Option<Crossings>) {
-        let blas = Blas::get_or_build(self.geometry);
+    ) -> Option<Crossings> {
         let shells = blas.shells(self.geometry);
         let filtered = dispatch!(level, simd => self.filter_crossings(simd, blas, shells, point));
-        let crossings = filtered.or_else(|| self.exact_crossings(shells, point));
-        (shells, crossings)
+        filtered.or_else(|| self.exact_crossings(shells, point))
     }
 
     /// Returns the crossings if `f32` arithmetic in local space can prove them.

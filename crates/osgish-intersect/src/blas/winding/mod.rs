@@ -10,11 +10,13 @@
 
 mod boundary;
 mod crossings;
+mod half_edges;
 mod predicates;
 mod shells;
 #[cfg(test)]
 mod tests;
+mod weights;
 
-pub(crate) use boundary::{Estimate, WorldBoundary};
+pub(crate) use boundary::WorldBoundary;
 pub(crate) use crossings::Crossings;
 pub(crate) use shells::Shells;

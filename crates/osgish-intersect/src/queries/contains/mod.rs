@@ -4,22 +4,25 @@
 //! closed shells. It also gathers the open instances on the ray or near the point, for [`open`].
 
 mod open;
+mod rays;
+mod surface;
 
 use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
 use fearless_simd::Level;
 use nalgebra::Point3;
-use osgish_core::internal::transform_point;
 use osgish_core::{BoundingBox, Flow};
 
 use crate::batch::map_points;
+use crate::blas::{Blas, Crossings};
 use crate::bvh::UpwardRay;
 use crate::hit::{Faces, HitLimit};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 use crate::tlas::LeafInstance;
-use open::Piece;
+use surface::Piece;
+pub(super) use surface::SurfaceCache;
 
 /// The number of instances nearest to the point that are examined even if the ray misses them. The
 /// ray may leave through a hole.
@@ -61,16 +64,22 @@ impl Query<'_> {
     #[doc(alias = "is_inside", alias = "contains_point", alias = "occupancy")]
     #[inline]
     pub fn contains(&self, point: impl Into<Point3<f64>>) -> bool {
-        self.locate(point.into()) != Location::Outside
+        self.locate(point.into(), None) != Location::Outside
     }
 
     /// Returns whether the scene [`contains`](Self::contains) each of many points, in parallel on
     /// the current rayon pool.
+    ///
+    /// A batch joins the parts of a split solid only once, so it is far faster than single tests on
+    /// a solid that has many drawables.
     pub fn batch_contains(&self, points: &[Point3<f64>]) -> Vec<bool> {
-        map_points(points, |point| self.contains(point))
+        let cache = SurfaceCache::new(self, points.len());
+        map_points(points, |point| {
+            self.locate(point, cache.as_ref()) != Location::Outside
+        })
     }
 
-    pub(super) fn locate(&self, point: Point3<f64>) -> Location {
+    pub(super) fn locate(&self, point: Point3<f64>, cache: Option<&SurfaceCache>) -> Location {
         if !point.iter().all(|coordinate| coordinate.is_finite()) {
             return Location::Outside;
         }
@@ -88,7 +97,13 @@ impl Query<'_> {
         );
         if search.location == Location::Outside
             && !search.pieces.is_empty()
-            && open::contains(self, point, &search.pieces, !search.nearest.is_full())
+            && open::contains(
+                self,
+                point,
+                &search.pieces,
+                !search.nearest.is_full(),
+                cache,
+            )
         {
             return Location::Inside;
         }
@@ -101,54 +116,66 @@ struct InsideSearch {
     point: Point3<f64>,
     /// The location as far as the closed shells decide it.
     location: Location,
-    pieces: Vec<Piece>,
-    /// The squared distances to the centres of the nearest instances, in ascending order.
+    pieces: Vec<(Piece, Crossings)>,
+    /// The squared distances to the AABBs of the nearest instances, in ascending order.
     nearest: ArrayVec<f64, NEAREST_INSTANCES>,
 }
 
 impl InsideSearch {
     #[inline(always)]
     fn visit(&mut self, level: Level, instance: &LeafInstance<'_>) -> ControlFlow<()> {
+        let Some(geometry) = instance.node.geometry() else {
+            return ControlFlow::Continue(());
+        };
+        let blas = Blas::get_or_build(geometry);
+        let shells = blas.shells(geometry);
+        let bounds = geometry.bounding_box();
+        let bounds = bounds.and_then(|bounds| bounds.transformed(instance.world_matrix));
+        let distance_squared = bounds.map_or(0.0, |bounds| self.distance_squared(&bounds));
+        // The instances around the point do not count as the nearest, since there may be many.
+        if distance_squared > 0.0 {
+            self.note_distance(distance_squared);
+            if shells.is_closed() {
+                return ControlFlow::Continue(());
+            }
+        }
+
         let Some(shape_query) = &instance.shape_query(Faces::Both) else {
             return ControlFlow::Continue(());
         };
-        let (shells, Some(crossings)) = shape_query.crossings(level, self.point) else {
+        let Some(crossings) = shape_query.crossings(level, blas, self.point) else {
             self.location = Location::OnSurface;
             return ControlFlow::Break(());
         };
-        if shells.is_closed() {
-            if crossings.closed != 0 {
-                self.location = Location::Inside;
-            }
-        } else if crossings.closed > 0 {
+        if crossings.closed > 0 || (crossings.closed < 0 && shells.is_closed()) {
             self.location = Location::Inside;
-        } else {
-            self.pieces.extend(Piece::new(instance, shells, crossings));
-        }
-
-        if let Some(bounds) = instance.node.geometry_box() {
-            let center = transform_point(instance.world_matrix, bounds.center());
-            self.note_distance((center - self.point).norm_squared());
+        } else if !shells.is_closed() {
+            self.pieces
+                .extend(Piece::new(instance, shells).map(|piece| (piece, crossings)));
         }
         ControlFlow::Continue(())
     }
 
     #[inline(always)]
-    fn note_distance(&mut self, distance_squared: f64) {
-        let index = self
-            .nearest
-            .partition_point(|&other| other <= distance_squared);
-        if index < NEAREST_INSTANCES {
-            self.nearest.truncate(NEAREST_INSTANCES - 1);
-            self.nearest.insert(index, distance_squared);
+    fn distance_squared(&self, bounds: &BoundingBox) -> f64 {
+        (bounds.nearest_to(self.point) - self.point).norm_squared()
+    }
+
+    #[inline(always)]
+    fn note_distance(&mut self, mut distance_squared: f64) {
+        for nearer in &mut self.nearest {
+            if distance_squared < *nearer {
+                std::mem::swap(nearer, &mut distance_squared);
+            }
         }
+        _ = self.nearest.try_push(distance_squared);
     }
 }
 
 impl Intersector for InsideSearch {
     #[inline]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
-        let distance_squared = (bounds.nearest_to(self.point) - self.point).norm_squared();
+        let distance_squared = self.distance_squared(bounds);
         let is_on_ray = UpwardRay::meets(self.point, bounds);
         Some(if is_on_ray { 0.0 } else { distance_squared })
     }

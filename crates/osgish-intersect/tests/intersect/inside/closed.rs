@@ -1,7 +1,6 @@
 //! Tests of closed meshes, against solids whose points can be classed in integers.
 
 use nalgebra::Rotation3;
-use osgish_core::HeightField;
 
 use super::*;
 

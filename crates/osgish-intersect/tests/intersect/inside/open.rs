@@ -3,7 +3,6 @@
 use std::f64::consts::PI;
 
 use nalgebra::Rotation3;
-use osgish_core::HeightField;
 
 use super::*;
 
