@@ -51,7 +51,8 @@ impl SceneSource {
 
     /// Removes and returns the last path, unless it is the only one.
     pub(crate) fn split_off_last(&mut self) -> Option<PathBuf> {
-        (self.scene.len() > 1).then(|| self.scene.pop())?
+        let has_others = self.scene.len() > 1;
+        self.scene.pop_if(|_| has_others)
     }
 
     /// Removes the second of two scenes if it is the first one again, however its path is spelled.

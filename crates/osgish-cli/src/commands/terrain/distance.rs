@@ -51,6 +51,7 @@ impl RowCommand for Distance {
     const PROGRESS_LABEL: &str = "measuring distances";
     const HIT_LABEL: &str = "inside";
     const REPORTS_HOLES: bool = false;
+    const SURFACE_NOUN: &str = "triangle";
     const NEEDS_WHOLE_SCENE: bool = true;
 
     fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Position> {

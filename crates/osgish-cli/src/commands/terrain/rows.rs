@@ -42,6 +42,8 @@ pub(super) trait RowCommand: Sync {
     /// Whether the `missing` column reports holes in an elevation grid. The column's main use is
     /// to name a file that was not loaded and could have changed the row's result.
     const REPORTS_HOLES: bool;
+    /// The surface that the queries look for, as in the warning "no ground was found".
+    const SURFACE_NOUN: &str = "ground";
     /// Whether the queries need all the linked files in memory at once.
     const NEEDS_WHOLE_SCENE: bool = false;
 
@@ -199,7 +201,8 @@ pub(super) fn run<C: RowCommand>(
             if row_count > 0 && !any_over_ground {
                 let extent = describe_extent(extent, terrain.coordinates());
                 terminal::print_message(format_args!(
-                    "warning: {input_name}: no ground was found for any {row_noun}; {extent}"
+                    "warning: {input_name}: no {} was found for any {row_noun}; {extent}",
+                    C::SURFACE_NOUN
                 ));
             }
             Ok(())
