@@ -24,8 +24,8 @@ pub(crate) struct SceneSource {
     #[arg(long)]
     pub(crate) no_paging: bool,
 
-    /// The axis that points up in the scene files, or one for each file, such as z,y [default: y for
-    /// glTF and OBJ, otherwise z]
+    /// The axis that points up in the scene files, or one for each file, such as z,y [default: y
+    /// for glTF and OBJ, otherwise z]
     #[arg(long, value_name = "AXIS", ignore_case = true, value_delimiter = ',')]
     up_axis: Vec<Axis>,
 

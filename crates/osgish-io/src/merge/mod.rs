@@ -20,10 +20,10 @@ use crate::{Place, ReadError, SceneFile, limits};
 /// The new root has one child for each scene, in order, which is named after the file. A single
 /// scene is returned as it is. Every scene keeps its textures, links and animations.
 ///
-/// The first scene that has a [`CoordinateSystem`] gives it to the result. Another scene in the same
-/// system is moved and scaled to its place, if its origin or its unit of z differs. A scene with no
-/// coordinate system stays where it is, unless it is evidently in map coordinates. The result's
-/// warnings say what was assumed. To place a model yourself, use [`Scene::graft`] instead.
+/// The first scene that has a [`CoordinateSystem`] gives it to the result. Another scene in the
+/// same system is moved and scaled to its place, if its origin or its unit of z differs. A scene
+/// with no coordinate system stays where it is, unless it is evidently in map coordinates. The
+/// result's warnings say what was assumed. To place a model yourself, use [`Scene::graft`] instead.
 ///
 /// ```no_run
 /// let terrain = osgish_io::read("dem.tif")?.scene;
