@@ -89,8 +89,8 @@ impl<'a> Viewer<'a> {
     /// reach it through [`View::manipulator_mut`].
     ///
     /// The manipulator receives each character and arrow key first, and the viewer acts only on the
-    /// keys that it leaves [unhandled](osgish_manip::Response::handled). The keys 1 to 6 then select
-    /// the built-in manipulators, and 7 selects yours again.
+    /// keys that it leaves [unhandled](osgish_manip::Response::handled). The keys 1 to 6 then
+    /// select the built-in manipulators, and 7 selects yours again.
     ///
     /// ```no_run
     /// # use osgish_core::Transform;
@@ -98,7 +98,8 @@ impl<'a> Viewer<'a> {
     /// # use osgish_viewer::Viewer;
     /// # let mut scene = osgish_core::Scene::new();
     /// # let car = scene.add(scene.root(), Transform::default())?;
-    /// let chase = NodeTrackerManipulator::new(car).with_tracker_mode(TrackerMode::CenterAndAzimuth);
+    /// let chase = NodeTrackerManipulator::new(car)
+    ///     .with_tracker_mode(TrackerMode::CenterAndAzimuth);
     /// Viewer::new(&mut scene).with_manipulator(chase).run(|view| {
     ///     let place = Transform::from_translation([0.0, 5.0 * view.time(), 0.0]);
     ///     let node = view.scene_mut().node_mut(car);

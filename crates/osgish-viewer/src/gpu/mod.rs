@@ -3,8 +3,8 @@
 //! A *layer* is a run of [`Draw`]s that share a camera. Each layer has its own render pass.
 //! `batches.rs` sorts a layer's draws into batches, and `instance.rs` packs each draw for the
 //! shader. `mesh.rs` and `texture.rs` upload data to the GPU, and `resources.rs` caches the
-//! results. `pipelines.rs` builds the render pipelines from `shader.wgsl`, and `screenshot.rs` reads
-//! a frame back.
+//! results. `pipelines.rs` builds the render pipelines from `shader.wgsl`, and `screenshot.rs`
+//! reads a frame back.
 
 mod batches;
 mod instance;
