@@ -1,8 +1,9 @@
-//! Times closest-point queries and sweeps in osgish and in parry's `f32` and `f64` builds.
+//! Times point queries and sweeps in osgish and in parry's `f32` and `f64` builds.
 //!
 //! Run it with `cargo run --release --package osgish-parry`. Any further arguments are scene files,
 //! which are benchmarked after the built-in meshes.
 
+mod inside;
 #[allow(dead_code, reason = "only the `speed` benchmark uses the city")]
 #[path = "../speed/scenes.rs"]
 mod scenes;
@@ -207,6 +208,7 @@ fn main() {
          | results that differ |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
+    inside::benchmark();
     for (name, scene) in &meshes {
         benchmark_mesh(name, scene);
     }

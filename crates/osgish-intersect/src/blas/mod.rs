@@ -21,6 +21,8 @@
 //!
 //! A mesh with many long, thin triangles also has a tree of oriented boxes. See [`slivers`].
 //!
+//! Inside tests count the crossings of a ray exactly. See [`winding`].
+//!
 //! After a geometry's vertices have moved, [`refit`] updates the BLAS for the next query.
 
 #[cfg(test)]

@@ -1,8 +1,6 @@
 //! The boundary of a geometry's open shells, and its part in their winding number.
 //!
-//! Hang a skirt from the boundary down to z = −∞. That closes the surface, and a ray along +z never
-//! crosses the skirt. So the surface's winding number is the ray's crossings less the skirt's
-//! winding number, which has one term for each edge.
+//! That part is a sum over the edges, of the terms in [`skirt`](super::skirt).
 //!
 //! A triangle soup has a huge boundary, so the edges are in a binary BVH. A node that is far
 //! from the ray contributes a first-order Taylor expansion, as in Barill, Dickson, Schmidt, Levin
@@ -19,7 +17,7 @@ use osgish_core::internal::{linear_part, transform_point};
 use smallvec::{SmallVec, smallvec};
 
 use super::Shells;
-use super::predicates::side;
+use super::skirt::{edge_angle, expanded_angle};
 
 const MAX_EDGES_PER_LEAF: usize = 6;
 
@@ -278,43 +276,4 @@ pub(super) fn repeat_edge(
         [end, start]
     };
     std::iter::repeat_n(edge, count.unsigned_abs() as usize)
-}
-
-/// Returns the solid angle at a point of the triangle between an edge and z = −∞ (Van Oosterom and
-/// Strackee, "The Solid Angle of a Plane Triangle", 1983).
-///
-/// The angle jumps by 4π where the ray passes the edge, so its sign comes from the predicate that
-/// decides the crossings. Reversing the edge negates the angle exactly, so seams cancel.
-fn edge_angle(edge: [Point3<f64>; 2], point: Point3<f64>) -> f64 {
-    let [a, b] = edge.map(|end| {
-        let offset = end - point;
-        if offset.x == 0.0 && offset.y == 0.0 && offset.z > 0.0 {
-            // The ray meets the vertex. This is the limit as the ray moves off it along +x.
-            return -Vector3::x();
-        }
-        Vector3::new(offset.x, offset.y, length_less_z(offset))
-    });
-    let angle = a.xy().perp(&b.xy()).abs().atan2(a.dot(&b));
-    -2.0 * angle * f64::from(side(edge, point))
-}
-
-/// Approximates the sum of [`edge_angle`] over a node, whose centre is at `offset` from the point.
-///
-/// The sum is the line integral of the field (y, −x, 0) / r(r − z).
-fn expanded_angle(offset: Vector3<f64>, sum: Vector3<f64>, moment: &Matrix3<f64>) -> f64 {
-    let length = offset.norm();
-    let gap = length_less_z(offset);
-    let factor = (length * gap).recip();
-    let swirl = Vector3::new(offset.y, -offset.x, 0.0);
-    let gradient = (Vector3::z() * length - offset * (1.0 + gap / length)) * (factor * factor);
-    factor * (swirl.dot(&sum) + moment.m21 - moment.m12) + gradient.dot(&(moment * swirl))
-}
-
-/// Returns a vector's length minus its z, without cancellation.
-fn length_less_z(vector: Vector3<f64>) -> f64 {
-    if vector.z > 0.0 {
-        vector.xy().norm_squared() / (vector.norm() + vector.z)
-    } else {
-        vector.norm() - vector.z
-    }
 }

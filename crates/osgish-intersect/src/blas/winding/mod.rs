@@ -13,6 +13,7 @@ mod crossings;
 mod half_edges;
 mod predicates;
 mod shells;
+mod skirt;
 #[cfg(test)]
 mod tests;
 mod weights;

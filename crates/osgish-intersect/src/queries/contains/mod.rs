@@ -46,7 +46,8 @@ impl Query<'_> {
     /// - **Meshes with holes** contain the points at which their generalised winding number
     ///   exceeds ½: the points that see the backs of the triangles in over half of all directions.
     ///   Open drawables whose edges meet count as one mesh. Other surfaces, such as the ground that
-    ///   a mesh stands on, take nothing from it.
+    ///   a mesh stands on, take nothing from it. A mesh whose holes are small may also be wound
+    ///   inside out.
     ///
     /// The setting of [`with_faces`](Self::with_faces) has no effect. The first test of a new or
     /// edited geometry sorts its edges.

@@ -107,8 +107,8 @@ pub(super) fn contains(
 
 /// Returns whether a point is inside, given a surface's winding number and crossings.
 ///
-/// The point may be within a closed shell of the same mesh that faces inward. That shell is a cavity
-/// if the surface encloses it, and is otherwise a solid that is wound inside out.
+/// The point may be within a closed shell of the same mesh that faces inward. That shell is a
+/// cavity if the surface encloses it, and is otherwise a solid that is wound inside out.
 fn is_inside(winding_number: f64, crossings: Crossings) -> bool {
     (winding_number > THRESHOLD) != (crossings.closed < 0)
 }
