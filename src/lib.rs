@@ -10,10 +10,12 @@
 //! | draw a scene with your own renderer | [`Cull`], [`Camera`] |
 //! | cast a segment or a ray | [`Query`], or [`IntersectVisitor`] as in OSG |
 //! | pick, select, cut, cast a shape or find a closest point | [`Query`]; [`Intersector`] for a custom shape |
+//! | test whether a point is inside, or whether two objects touch | [`Query::contains`], [`Query::touches`], [`Query::with_subgraph`] |
+//! | simplify a scene, or smooth its normals | [`Optimizer`], [`Smoother`] |
 //! | query heights, lines of sight, profiles and viewsheds | [`terrain`]; the `render` module for plots of profiles and viewsheds |
 //! | open a paged database that is larger than memory | `io::Pager` |
 //! | drive a camera | [`DriveManipulator`] |
-//! | orbit, fly, or follow a path | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`]; [`Pilot`] switches between manipulators |
+//! | orbit, fly, or follow a path or a node | [`OrbitManipulator`], [`FlightManipulator`], [`AnimationPath`], [`NodeTrackerManipulator`]; [`Pilot`] switches between manipulators |
 //! | move a character among walls and stairs | [`Walker`] |
 //!
 //! This crate re-exports everything in [`osgish_core`], [`osgish_intersect`] and [`osgish_manip`].

@@ -260,7 +260,7 @@ impl Camera {
 mod serialize {
     use serde::{Deserialize, Serialize};
 
-    use super::*;
+    use super::{Camera, Matrix4, Viewport};
 
     /// A camera's serialised form, which leaves out the eye that follows from the view.
     #[derive(Serialize, Deserialize)]

@@ -29,6 +29,9 @@ use crate::tlas::{EyeSource, NodeFilter, QueryContext, QueryOptions, Subgraph, S
 /// | the primitives at a pixel or in a screen rectangle | [`pick`](Self::pick), [`select_rectangle`](Self::select_rectangle) |
 /// | the primitives in a polytope, or a cross section | [`select`](Self::select), [`cut`](Self::cut) |
 /// | the triangles near a point or a capsule | [`closest_point`](Self::closest_point), [`overlaps`](Self::overlaps), [`deepest_overlap`](Self::deepest_overlap), [`sweep`](Self::sweep) |
+/// | the side of a surface that a point is on | [`contains`](Self::contains), [`signed_distance`](Self::signed_distance) |
+/// | the places where two objects touch or come near | [`touches`](Self::touches), [`contacts`](Self::contacts), [`distance_to`](Self::distance_to), [`clashes`](Self::clashes) |
+/// | the instances in a polytope | [`instances_in`](Self::instances_in) |
 /// | heights, sight lines, a profile or a viewshed | [`terrain`](Self::terrain) |
 /// | the primitives that meet a shape of your own | [`intersect`](Self::intersect) |
 ///

@@ -62,7 +62,7 @@ impl Placement {
 mod serialize {
     use serde::{Deserialize, Serialize};
 
-    use super::*;
+    use super::{Placement, Point3, SettingError, Vector3};
 
     /// The arguments of [`Placement::new`].
     #[derive(Serialize, Deserialize)]

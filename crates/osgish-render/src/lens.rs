@@ -96,7 +96,7 @@ pub(crate) fn checked_size(size: Vector2<f64>) -> Result<[u32; 2], RenderError> 
 mod serialize {
     use serde::Deserialize;
 
-    use super::*;
+    use super::{Lens, RenderError};
 
     /// A lens that has not been validated.
     #[derive(Deserialize)]

@@ -144,14 +144,14 @@ impl<'a> Session<'a> {
         self.play_live(self.input.event(self.time, kind))
     }
 
-    /// [Sends](Self::send) a key event, and returns whether the manipulator or a handler has kept
-    /// it. An event that is marked as consumed is only for the handlers.
-    pub(crate) fn offer_key(&mut self, kind: EventKind, is_consumed: bool) -> Result<bool> {
+    /// [Sends](Self::send) a key event, and returns whether the manipulator or a handler has
+    /// handled it. An event that is only for the handlers is marked as consumed.
+    pub(crate) fn offer_key(&mut self, kind: EventKind, is_for_handlers: bool) -> Result<bool> {
         if !self.replay.is_empty() {
             return Ok(false);
         }
         let mut event = self.input.event(self.time, kind);
-        if is_consumed {
+        if is_for_handlers {
             event.consume();
         }
         self.view.is_key_consumed = false;

@@ -129,8 +129,9 @@ impl<'a> View<'a> {
         &self.event
     }
 
-    /// Keeps the viewer from acting on the key press that a [handler](crate::Viewer::with_handler)
-    /// has just received. Call this if your application has its own use for a key such as C or Z.
+    /// Keeps the viewer from running the shortcut that a [handler](crate::Viewer::with_handler)
+    /// has just received. Call this if your application has its own use for C or Z.
+    /// The keys that move or switch the camera have acted before the handler runs.
     #[doc(alias = "setHandled")]
     pub fn consume_key(&mut self) {
         self.is_key_consumed = true;

@@ -90,7 +90,8 @@ impl<'a> Viewer<'a> {
     ///
     /// The manipulator receives each character and arrow key first, and the viewer acts only on the
     /// keys that it leaves [unhandled](osgish_manip::Response::handled). The keys 1 to 6 then
-    /// select the built-in manipulators, and 7 selects yours again.
+    /// select the built-in manipulators, and 7 selects yours again. If you have given the viewer a
+    /// home position with [`Command::Place`], the space bar always goes there.
     ///
     /// ```no_run
     /// # use osgish_core::Transform;

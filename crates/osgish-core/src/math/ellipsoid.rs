@@ -169,7 +169,7 @@ impl Geodetic {
 mod serialize {
     use serde::Deserialize;
 
-    use super::*;
+    use super::Ellipsoid;
 
     /// An ellipsoid that has not been validated.
     #[derive(Deserialize)]

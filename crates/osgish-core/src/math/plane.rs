@@ -70,7 +70,7 @@ impl Plane {
 mod serialize {
     use serde::Deserialize;
 
-    use super::*;
+    use super::{Plane, Unit, Vector3};
 
     /// A plane that has not been validated.
     #[derive(Deserialize)]

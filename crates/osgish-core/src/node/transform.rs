@@ -263,7 +263,7 @@ impl Default for PositionAttitude {
 mod serialize {
     use serde::{Deserialize, Deserializer, de};
 
-    use super::*;
+    use super::UnitQuaternion;
 
     /// Reads a quaternion and normalises it, which nalgebra does not do.
     pub(super) fn attitude<'de, D: Deserializer<'de>>(

@@ -14,6 +14,8 @@ use crate::world::{CollisionWorld, SurfacePoint};
 
 /// The eye's default home position in the tracking frame, in radii of the node's bounding sphere.
 const HOME_EYE_RADII: Vector3<f64> = Vector3::new(0.0, -4.0, 1.0);
+/// The same for a node whose y axis is up and whose front is +z, as in glTF.
+const Y_UP_HOME_EYE_RADII: Vector3<f64> = Vector3::new(0.0, 1.0, -4.0);
 /// The radius that stands in for that of a node with no extent.
 const EMPTY_NODE_RADIUS: f64 = 1.0;
 
@@ -21,7 +23,9 @@ const EMPTY_NODE_RADIUS: f64 = 1.0;
 ///
 /// The camera is an [`OrbitManipulator`] in the *tracking frame*, and has the same controls. That
 /// frame's origin is the centre of the node's bounding sphere, and the [`TrackerMode`] chooses its
-/// axes. It is never scaled. The default home position is behind (−y) and above (+z) the node.
+/// axes. It is never scaled. The default home position is behind (−y) and above (+z) the node. If
+/// the frame's y axis points up when the node is first found, as it does within a glTF model, the
+/// home position is behind (−z) and above (+y) instead.
 ///
 /// The node is read at each event, and in [`follow_scene`](Manipulator::follow_scene). While it is
 /// not in the scene's graph, the tracking frame stays where it was.
@@ -53,6 +57,8 @@ pub struct NodeTrackerManipulator {
     frame_to_world: Isometry3<f64>,
     /// The radius of the node's bounding sphere in world space; `None` until the node is found.
     node_radius: Option<f64>,
+    /// Whether the tracking frame's y axis pointed up when the node was first found.
+    is_y_up: bool,
 }
 
 /// The part of a node's motion that a [`NodeTrackerManipulator`] follows.
@@ -100,6 +106,7 @@ impl NodeTrackerManipulator {
             fixed_home: None,
             frame_to_world: Isometry3::identity(),
             node_radius: None,
+            is_y_up: false,
         }
     }
 
@@ -214,7 +221,11 @@ impl NodeTrackerManipulator {
     /// Returns the world as the orbit sees it, and gives the orbit the home position for it.
     fn prepare_orbit(&mut self) -> NodeSphere {
         let radius = self.node_radius.unwrap_or(EMPTY_NODE_RADIUS);
-        let default_home = || Placement::new(HOME_EYE_RADII * radius, [0.0; 3], Vector3::z()).ok();
+        let (eye, up) = match self.tracker_mode {
+            TrackerMode::CenterAndRotation if self.is_y_up => (Y_UP_HOME_EYE_RADII, Vector3::y()),
+            _ => (HOME_EYE_RADII, Vector3::z()),
+        };
+        let default_home = || Placement::new(eye * radius, [0.0; 3], up).ok();
         self.orbit
             .set_home(self.fixed_home.clone().or_else(default_home));
         NodeSphere { radius }
@@ -283,6 +294,8 @@ impl Manipulator for NodeTrackerManipulator {
         };
         self.frame_to_world = frame;
         if self.node_radius.replace(radius).is_none() {
+            let up = frame.rotation.inverse() * world.up_at(frame.translation.vector.into());
+            self.is_y_up = up.y > up.z.abs();
             let sphere = self.prepare_orbit();
             self.orbit.home(&sphere);
         }

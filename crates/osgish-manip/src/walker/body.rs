@@ -202,7 +202,7 @@ fn require(
 mod serialize {
     use serde::Deserialize;
 
-    use super::*;
+    use super::{Body, DEFAULT_HEIGHT, DEFAULT_SLOPE_DEGREES, SettingError};
 
     /// A body that has not been validated. Any setting may be left out.
     #[derive(Deserialize)]

@@ -57,6 +57,16 @@ fn each_tracker_mode_follows_its_part_of_the_motion() {
 }
 
 #[test]
+fn the_home_position_is_above_a_model_whose_y_axis_is_up() {
+    let (mut scene, car) = scene_with_car();
+    let y_to_z = Matrix4::new_rotation(Vector3::x() * FRAC_PI_2);
+    set_matrix(&mut scene, car, y_to_z);
+    let mut tracker = NodeTrackerManipulator::new(car);
+    assert_near(eye_after_frame(&mut tracker, &scene), [0.0, 12.0, 3.0]);
+    assert!((tracker.pose() * Vector3::y()).z > 0.9);
+}
+
+#[test]
 fn a_path_selects_one_instance_of_a_shared_node() {
     let (mut scene, car) = scene_with_car();
     let place = Transform::from_translation([50.0, 0.0, 0.0]);

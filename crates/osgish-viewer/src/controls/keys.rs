@@ -130,7 +130,7 @@ impl Keys {
         key: Key,
         session: &mut Session<'_>,
     ) -> Result<()> {
-        // The application's manipulator gets each key first, and keeps the keys that it handles.
+        // The application's manipulator gets each key first.
         let press = EventKind::KeyDown(key);
         let is_custom = session.view.manipulators.selected_kind().is_none();
         let is_handled = is_custom && send_key(code, press, session)?;
@@ -151,8 +151,8 @@ impl Keys {
             'o' | 'O' => self.display_options.uses_chase_camera ^= true,
             'h' | 'H' => self.display_options.hides_overlay ^= true,
             _ => {
-                let is_kept = !is_custom && send_key(code, press, session)?;
-                if !is_kept && matches!(character, 'c' | 'C' | 'z' | 'Z') {
+                let is_handled = !is_custom && send_key(code, press, session)?;
+                if !is_handled && matches!(character, 'c' | 'C' | 'z' | 'Z') {
                     self.run_osg_shortcut(character, session)?;
                 }
             }
@@ -203,7 +203,7 @@ impl Keys {
     }
 }
 
-/// Sends a key's press or release, and returns whether the manipulator or a handler has kept it.
+/// Sends a key's press or release, and returns whether the manipulator or a handler has handled it.
 ///
 /// The application's manipulator gets every key. The built-in ones get only the up and down arrows,
 /// and the characters that do not walk are sent as consumed, for the application's handler.

@@ -23,8 +23,8 @@ pub(super) fn kept_nodes(scene: &mut Scene) -> Result<HashSet<NodeId>, SceneErro
     let selectors = scene.nodes().filter(|&node| depends_on_child_list(node));
     kept.extend(selectors.flat_map(NodeRef::children).map(NodeRef::id));
 
-    let sealed = scene.nodes().filter(|&node| depends_on_subgraph(node));
-    kept.extend(reachable(sealed, NodeRef::children).map(NodeRef::id));
+    let subgraph_owners = scene.nodes().filter(|&node| depends_on_subgraph(node));
+    kept.extend(reachable(subgraph_owners, NodeRef::children).map(NodeRef::id));
 
     let placed = scene.nodes().flat_map(nodes_with_fixed_ancestors);
     kept.extend(reachable(placed, NodeRef::parents).map(NodeRef::id));

@@ -31,6 +31,9 @@ const MAX_COORDINATE: f64 = 8192.0;
 /// primitive indices and bounding spheres change, and so may the choice between two surfaces that
 /// coincide. Degenerate triangles may be dropped. A second run changes nothing more.
 ///
+/// Merged drawables are one mesh to every query. Hits that coincide may become one hit, the parts
+/// no longer clash with each other, and an inside test sums the winding numbers of open parts.
+///
 /// ```
 /// # use osgish_core::{Optimizer, Scene, Shape, Transform};
 /// let mut scene = Scene::new();

@@ -27,7 +27,7 @@ impl VisitorMut for RemoveRedundantNodes<'_> {
             if self.is_redundant_group(child) {
                 // The group's first child takes its index, and is examined next.
                 let group = child.id();
-                self.pass_name_down(visit.scene_mut(), group)?;
+                Self::pass_name_down(visit.scene_mut(), group)?;
                 visit.scene_mut().ungroup(group)?;
             } else {
                 index += 1;
@@ -51,20 +51,26 @@ impl<'a> RemoveRedundantNodes<'a> {
     }
 
     fn is_redundant_group(&self, node: NodeRef<'_>) -> bool {
+        // A kept child could not take over the group's name.
+        let names_kept_child = node.name().is_some()
+            && node.children().len() == 1
+            && node
+                .children()
+                .all(|child| child.name().is_none() && self.kept.contains(&child.id()));
         matches!(node.kind(), NodeKind::Group(_))
+            && !names_kept_child
             && !self.kept.contains(&node.id())
             && node.mask() == NodeMask::ALL
             && own_material(node).is_none()
     }
 
-    /// Gives a group's name to its only child, if that child is free and has no name.
-    fn pass_name_down(&self, scene: &mut Scene, group: NodeId) -> Result<(), SceneError> {
+    /// Gives a group's name to its only child, if that child has no name.
+    fn pass_name_down(scene: &mut Scene, group: NodeId) -> Result<(), SceneError> {
         let group = scene.node(group)?;
         if let Some(name) = group.name()
             && group.children().len() == 1
             && let Some(child) = group.child(0)
             && child.name().is_none()
-            && !self.kept.contains(&child.id())
         {
             let name = name.to_owned();
             scene.node_mut(child.id())?.set_name(name);

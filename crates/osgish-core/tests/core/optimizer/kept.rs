@@ -23,6 +23,17 @@ fn a_listed_node_can_still_be_moved() -> TestResult {
 }
 
 #[test]
+fn a_group_stays_if_it_names_a_kept_child() -> TestResult {
+    let mut scene = Scene::new();
+    let file = scene.add(scene.root(), Node::new(Group::new()).with_name("hills.tif"))?;
+    let grid = scene.add(file, Node::new(triangle()).with_data("mark"))?;
+    scene.optimize();
+    let path = scene.node(grid)?.paths().next().unwrap();
+    assert_eq!(path.display(&scene).to_string(), "hills.tif");
+    Ok(())
+}
+
+#[test]
 fn nodes_that_carry_something_are_kept() -> TestResult {
     let mut metadata = Metadata::default();
     metadata.add_description("listed building");
