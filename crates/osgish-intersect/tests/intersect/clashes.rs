@@ -178,10 +178,34 @@ fn crossing_triangles_meet_on_their_intersection() {
 
 #[test]
 fn parallel_faces_tie_at_their_first_triangles() {
-    let [lower, upper] = [0.0, 0.5].map(|height| Scene::with_root(sheet(32, |_, _| height)));
+    let [lower, upper] = [0.0, 0.5].map(|height| Scene::with_root(sheet(8, |_, _| height)));
     let clash = Query::new(&lower).distance_to(&Query::new(&upper), UNLIMITED);
     let summary = |clash: Clash| (clash.hit().primitive(), clash.other_hit().primitive());
     assert_eq!(clash.map(summary), Some((0, 0)));
+}
+
+#[test]
+fn the_one_raised_vertex_of_a_tilted_face_is_found() {
+    let mut rng = Rng::with_seed(3);
+    for (gap, bump) in [
+        (1e-3, 0.0),
+        (1e-3, 1e-10),
+        (1.0, 0.0),
+        (1.0, 1e-10),
+        (50.0, 1e-7),
+    ] {
+        let tilt = random_rotation(&mut rng);
+        let raised = (rng.u32(..60), rng.u32(..60));
+        let lower = sheet(60, |x, y| if (x, y) == raised { bump } else { 0.0 });
+        let [lower, upper] = [lower, sheet(70, |_, _| gap)].map(|mut face| {
+            let vertices = face.vertices().map(|vertex| tilt.transform_point(&vertex));
+            face.set_vertices(vertices.collect::<Vec<_>>()).unwrap();
+            Scene::with_root(face)
+        });
+        let clash = Query::new(&lower).distance_to(&Query::new(&upper), UNLIMITED);
+        let error = clash.unwrap().distance() - (gap - bump);
+        assert!(error.abs() < 1e-12, "{gap}, {bump}: {error}");
+    }
 }
 
 #[test]

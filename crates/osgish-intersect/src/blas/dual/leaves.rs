@@ -60,7 +60,7 @@ pub(super) fn for_each_near_pair<S: Simd>(
         for (axis, [min, max]) in axes.iter().zip(&extents) {
             let extent = [f64x8::splat(simd, min[lane]), f64x8::splat(simd, max[lane])];
             let gap = gap(extent, project(&second, splat_lane(axis, lane)));
-            to_box = gap.mul_add(gap, to_box);
+            to_box += gap * gap;
         }
         let triangle = [
             splat_lane(&first[0], lane),

@@ -5,12 +5,13 @@
 //! 3. [`SeparationTest`] measures each remaining pair in world space. It alone decides the results.
 //!
 //! An outlier triangle, or one that is far larger than the part of the other mesh that it meets,
-//! searches that mesh on its own as a [`Probe`].
+//! searches that mesh on its own as a [`Probe`]. A search that takes long looks for a [`Slab`].
 //!
 //! Arrays of two are indexed by *side*: 0 for the first instance and 1 for the second.
 
 mod leaves;
 mod probe;
+mod slab;
 
 use fearless_simd::{Level, Simd};
 use nalgebra::{Point3, Vector3};
@@ -23,9 +24,14 @@ use crate::intersector::Candidate;
 use crate::simd::{call_outlined, dispatch};
 use crate::triangle::separation::{Separation, SeparationTest};
 use probe::Probe;
+use slab::Slab;
 
-/// The bound on the rounding error of a leaf's `f32` coordinates, which are at most 4.
-const LEAF_VERTEX_ERROR: f64 = 2.0 * f32::EPSILON as f64;
+/// The number of steps after which a search first looks for a slab. A *step* is a test of two leaves
+/// or two triangles. Shorter searches visit every tie.
+const MIN_STEPS_BEFORE_SLAB: usize = 4096;
+
+/// The number of vertices that a slab can read in about the time of one step.
+const VERTICES_PER_STEP: usize = 32;
 
 /// A function that receives two triangles and returns the new limit on the distance. A negative
 /// limit ends the search.
@@ -41,11 +47,20 @@ struct PairSearch<'a, 'v> {
     padding: f64,
     limit: f64,
     visit: &'a mut PairVisitor<'v>,
+    /// Two estimates of the direction across the last gap that was visited.
+    gap_directions: Option<[Vector3<f64>; 2]>,
+    steps: usize,
+    steps_before_slab: usize,
+    /// Whether a slab has shown that no pair is nearer than the limit.
+    is_settled: bool,
 }
 
 impl ShapeQuery<'_> {
     /// Visits each pair of a triangle of this instance and one of `other` that are at most `limit`
     /// apart. Returns the last limit.
+    ///
+    /// Once a pair that does not touch has been visited, pairs that are within rounding error of the
+    /// limit may be skipped.
     pub(crate) fn find_pairs(
         &self,
         other: &ShapeQuery<'_>,
@@ -58,6 +73,7 @@ impl ShapeQuery<'_> {
             let matrix = instances[side].to_world.abs();
             linear_part(&matrix) * blases[side].inlier_magnitudes() + matrix.column(3).xyz()
         });
+        let vertex_count = self.geometry.vertices().len() + other.geometry.vertices().len();
         let mut search = PairSearch {
             instances,
             blases,
@@ -66,10 +82,14 @@ impl ShapeQuery<'_> {
             padding: TRANSFORM_PADDING * (terms[0] + terms[1]).sum(),
             limit,
             visit,
+            gap_directions: None,
+            steps: 0,
+            steps_before_slab: MIN_STEPS_BEFORE_SLAB.max(vertex_count / VERTICES_PER_STEP),
+            is_settled: false,
         };
         search.search_inliers();
         for side in 0..2 {
-            if blases[side].has_outliers() && search.limit >= 0.0 {
+            if blases[side].has_outliers() && search.reach() >= 0.0 {
                 search.search_outliers(side);
             }
         }
@@ -82,8 +102,8 @@ impl<'a> PairSearch<'a, '_> {
     /// search has ended.
     #[inline(always)]
     fn reach(&self) -> f64 {
-        if self.limit < 0.0 {
-            self.limit
+        if self.limit < 0.0 || self.is_settled {
+            f64::NEG_INFINITY
         } else {
             self.limit + self.padding
         }
@@ -97,7 +117,7 @@ impl<'a> PairSearch<'a, '_> {
             return;
         };
         let bvhs = self.blases.map(Blas::bvh);
-        let placement = BvhPair::new(
+        let mut placement = BvhPair::new(
             self.blases.map(|blas| &blas.space),
             self.instances.map(|instance| instance.to_world),
         );
@@ -107,26 +127,40 @@ impl<'a> PairSearch<'a, '_> {
             [first, second],
             self.reach(),
             #[inline(always)]
-            |pair| {
+            |placement, pair| {
                 match pair.map(|subtree| subtree.root.is_node()) {
                     [false, false] => call_outlined(
                         simd,
                         #[inline(always)]
-                        || self.search_leaves(simd, &placement, pair),
+                        || self.search_leaves(simd, placement, pair),
                     ),
                     [false, true] => self.probe_with_leaf(0, pair),
                     _ => self.probe_with_leaf(1, pair),
+                }
+                self.steps += 1;
+                if self.steps > self.steps_before_slab {
+                    self.look_for_slab(placement);
                 }
                 self.reach()
             },
         ));
     }
 
+    #[cold]
+    fn look_for_slab(&mut self, placement: &mut BvhPair) {
+        self.steps_before_slab = 2 * self.steps;
+        let directions = self.gap_directions.take().into_iter().flatten();
+        let slabs = directions.filter_map(|along| Slab::new(self.instances, along));
+        if let Some(slab) = slabs.max_by(|a, b| a.width.total_cmp(&b.width)) {
+            self.is_settled = slab.width + self.padding >= self.limit;
+            placement.set_slab(*slab.normal, slab.width);
+        }
+    }
+
     #[inline(always)]
     fn search_leaves<S: Simd>(&mut self, simd: S, placement: &BvhPair, pair: &[Subtree; 2]) {
         let [first, second] = [self.leaf(0, pair), self.leaf(1, pair)];
-        let [lengths, other_lengths] = placement.axis_lengths;
-        let vertex_error = LEAF_VERTEX_ERROR * (lengths + other_lengths).sum();
+        let vertex_error = placement.rounding_error(pair);
         let [to_frame, other_to_frame] = placement.common_frame();
         leaves::for_each_near_pair(
             [
@@ -214,7 +248,14 @@ impl<'a> PairSearch<'a, '_> {
         };
         if let Some(separation) = self.test.run(&first.corners, &second.corners, self.limit) {
             self.limit = (self.visit)(pair, separation);
+            if separation.distance > 0.0 {
+                // A short gap has an imprecise direction, which a face's normal may improve on.
+                let gap = separation.points[1] - separation.points[0];
+                let normal = first.geometric_normal();
+                self.gap_directions = Some([gap, normal * normal.dot(&gap).signum()]);
+            }
         }
+        self.steps += 1;
         self.reach()
     }
 

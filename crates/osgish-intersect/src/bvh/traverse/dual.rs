@@ -7,7 +7,8 @@
 //! Each BVH has a *frame*: orthonormal world-space axes that follow the BVH's own. The distance
 //! between the AABBs of two boxes in either frame is a lower bound on their distance in world
 //! space, whatever the matrices are. It is computed in `f64`, because in `f32` all the boxes of two
-//! distant meshes would tie.
+//! distant meshes would tie. No multiply-add is fused, so the order of the visits, and with it the
+//! first contact, is the same on every processor.
 
 use fearless_simd::{f32x8, f64x8, prelude::*};
 use nalgebra::{Matrix3, Matrix4, Vector3};
@@ -26,10 +27,14 @@ const MAX_LEAF_SIZE_RATIO: f64 = 4.0;
 
 /// The placement of two BVHs relative to each other. Arrays of two are indexed by BVH.
 pub(crate) struct BvhPair {
-    /// For each frame, the map from each BVH's space to that frame.
+    /// For each BVH's frame, the map from each BVH's space to that frame.
     frames: [[Affine; 2]; 2],
+    /// The axes of the first frame, as rows.
+    first_axes: Matrix3<f64>,
+    /// A third frame, and a distance by which the BVHs' items are apart along its x axis.
+    slab: Option<([Affine; 2], f64)>,
     /// The world-space lengths of each BVH's axes.
-    pub(crate) axis_lengths: [Vector3<f64>; 2],
+    axis_lengths: [Vector3<f64>; 2],
 }
 
 /// A map from a BVH's space to a frame.
@@ -60,22 +65,36 @@ impl BvhPair {
     pub(crate) fn new(spaces: [&BvhSpace; 2], to_world: [&Matrix4<f64>; 2]) -> Self {
         let linear = [0, 1].map(|side| linear_part(to_world[side]) * spaces[side].inv_scale);
         let origins = [0, 1].map(|side| transform_point(to_world[side], spaces[side].center()));
+        let axes = linear.map(|linear| orthonormal_rows(&linear).unwrap_or_else(Matrix3::identity));
         let frames = [0, 1].map(|frame| {
-            let axes = orthonormal_rows(&linear[frame]).unwrap_or_else(Matrix3::identity);
-            [0, 1].map(|side| {
-                let linear = axes * linear[side];
-                Affine {
-                    linear,
-                    abs_linear: linear.abs(),
-                    offset: axes * (origins[side] - origins[frame]),
-                }
-            })
+            let offset = |side: usize| origins[side] - origins[frame];
+            [0, 1].map(|side| Affine::rotated(&axes[frame], &linear[side], offset(side)))
         });
-        let axis_lengths = [0, 1].map(|side| frames[side][side].abs_linear.row_sum_tr());
         Self {
+            axis_lengths: [0, 1].map(|side| frames[side][side].abs_linear.row_sum_tr()),
             frames,
-            axis_lengths,
+            first_axes: axes[0],
+            slab: None,
         }
+    }
+
+    /// Notes that the BVHs' items are at least `gap` apart along a world-space direction.
+    pub(crate) fn set_slab(&mut self, direction: Vector3<f64>, gap: f64) {
+        let x = self.first_axes * direction;
+        let y = Vector3::ith(x.iamin(), 1.0);
+        self.slab = orthonormal_rows(&Matrix3::from_columns(&[x, y, y])).map(|axes| {
+            let rotate = |map: &Affine| Affine::rotated(&axes, &map.linear, map.offset);
+            (self.frames[0].each_ref().map(rotate), gap)
+        });
+    }
+
+    /// Returns a bound on the world-space rounding error of the `f32` points in two subtrees.
+    #[inline(always)]
+    pub(crate) fn rounding_error(&self, pair: &[Subtree; 2]) -> f64 {
+        let size = |side: usize| {
+            self.axis_lengths[side].dot(&(pair[side].center.abs() + pair[side].half_size))
+        };
+        0.5 * f64::from(f32::EPSILON) * (size(0) + size(1))
     }
 
     /// Returns the maps from both BVHs to one frame.
@@ -89,12 +108,12 @@ impl BvhPair {
     /// value ends the traversal.
     #[inline(always)]
     pub(crate) fn traverse<S: Simd, L>(
-        &self,
+        &mut self,
         simd: S,
         bvhs: &[Bvh<'_, L>; 2],
         mut pair: [Subtree; 2],
         mut reach: f64,
-        mut visit: impl FnMut(&[Subtree; 2]) -> f64,
+        mut visit: impl FnMut(&mut Self, &[Subtree; 2]) -> f64,
     ) {
         let mut stack = SmallVec::<[Split<'_, S>; 24]>::new();
         loop {
@@ -108,7 +127,7 @@ impl BvhPair {
                     other,
                 });
             } else {
-                reach = visit(&pair);
+                reach = visit(self, &pair);
                 if reach < 0.0 {
                     return;
                 }
@@ -164,21 +183,19 @@ impl BvhPair {
             half_sizes[axis] = (max - min) * 0.5;
         }
 
+        let boxes = [centers, half_sizes];
         let mut distance_squared = zero;
         let mut max_gap = f64x8::splat(simd, f64::MIN);
         for frame in &self.frames {
-            let [own, theirs] = [&frame[side], &frame[1 - side]];
-            let offset = own.offset - theirs.point(other.center);
-            let offsets = multiply_add(&own.linear, centers, offset);
-            let extents = theirs.abs_linear * other.half_size;
-            let extents = multiply_add(&own.abs_linear, half_sizes, extents);
-            let mut sum = zero;
-            for axis in 0..3 {
-                let gap = offsets[axis].abs() - extents[axis];
-                max_gap = max_gap.max(gap);
-                sum = gap.max(zero).mul_add(gap, sum);
-            }
-            distance_squared = distance_squared.max(sum);
+            let gaps @ [x, y, z] = gaps_in_frame(frame, side, boxes, other);
+            max_gap = max_gap.max(x).max(y.max(z));
+            distance_squared = distance_squared.max(sum_of_positive_squares(gaps));
+        }
+        if let Some((frame, min_gap)) = &self.slab {
+            let [x, y, z] = gaps_in_frame(frame, side, boxes, other);
+            let x = x.max(*min_gap);
+            max_gap = max_gap.max(x);
+            distance_squared = distance_squared.max(sum_of_positive_squares([x, y, z]));
         }
         let priorities = max_gap.simd_lt(zero).select(max_gap, distance_squared);
         ChildPriorities::new(priorities, node.used_mask(simd))
@@ -186,6 +203,17 @@ impl BvhPair {
 }
 
 impl Affine {
+    /// Creates a map that is followed by a rotation.
+    #[inline]
+    fn rotated(rotation: &Matrix3<f64>, linear: &Matrix3<f64>, offset: Vector3<f64>) -> Self {
+        let linear = rotation * linear;
+        Self {
+            linear,
+            abs_linear: linear.abs(),
+            offset: rotation * offset,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn point(&self, point: Vector3<f64>) -> Vector3<f64> {
         self.linear * point + self.offset
@@ -216,6 +244,38 @@ impl Subtree {
     }
 }
 
+/// Returns the gap along each axis of a frame between eight boxes of one BVH and a box of the other.
+/// The gap is negative if the boxes overlap on that axis.
+#[inline(always)]
+fn gaps_in_frame<S: Simd>(
+    frame: &[Affine; 2],
+    side: usize,
+    [centers, half_sizes]: [[f64x8<S>; 3]; 2],
+    other: &Subtree,
+) -> [f64x8<S>; 3] {
+    let [own, theirs] = [&frame[side], &frame[1 - side]];
+    let [x, y, z] = multiply_add(
+        &own.linear,
+        centers,
+        own.offset - theirs.point(other.center),
+    );
+    let extents = multiply_add(
+        &own.abs_linear,
+        half_sizes,
+        theirs.abs_linear * other.half_size,
+    );
+    [
+        x.abs() - extents[0],
+        y.abs() - extents[1],
+        z.abs() - extents[2],
+    ]
+}
+
+#[inline(always)]
+fn sum_of_positive_squares<S: Simd>([x, y, z]: [f64x8<S>; 3]) -> f64x8<S> {
+    x.max(0.0) * x + y.max(0.0) * y + z.max(0.0) * z
+}
+
 /// Returns `matrix * vector + offset` for eight vectors.
 #[inline(always)]
 fn multiply_add<S: Simd>(
@@ -225,9 +285,7 @@ fn multiply_add<S: Simd>(
 ) -> [f64x8<S>; 3] {
     let mut result = [x; 3];
     for (row, sum) in result.iter_mut().enumerate() {
-        *sum = x.mul_add(matrix[(row, 0)], offset[row]);
-        *sum = y.mul_add(matrix[(row, 1)], *sum);
-        *sum = z.mul_add(matrix[(row, 2)], *sum);
+        *sum = x * matrix[(row, 0)] + y * matrix[(row, 1)] + (z * matrix[(row, 2)] + offset[row]);
     }
     result
 }

@@ -82,6 +82,8 @@ impl Query<'_> {
     /// - A gap within rounding error counts as touching, so a box that rests on a floor touches it.
     ///   That error is about 2e-15 times the size of the coordinates.
     /// - Both sides of a triangle count. Lines, points and instances with a singular matrix do not.
+    /// - Billboards and LODs use each query's [eye](Self::with_eye), which by default is the world's
+    ///   origin.
     /// - If one query's subgraph lies inside the other's, its instances belong to it alone. A car
     ///   can thus be tested against its whole scene, without its wheels touching its body.
     /// - Otherwise, two instances that are in both queries form one pair, in traversal order. An
@@ -128,7 +130,8 @@ impl Query<'_> {
     /// than `within`. Pass infinity for no limit.
     ///
     /// If the two [touch](Self::touches), the result is whichever contact is found first. Other
-    /// ties are broken by the order of [`contacts`](Self::contacts).
+    /// ties are broken by the order of [`contacts`](Self::contacts), unless thousands of triangles
+    /// tie, as on two parallel faces.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};
