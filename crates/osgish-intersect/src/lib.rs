@@ -29,6 +29,11 @@
 //!   its surface area has grown too much, or when most of the scene has changed.
 //! - **Batches** use 64-ray packets while the segments are coherent, and otherwise interleave many
 //!   traversals to hide memory latency. Large batches run in parallel.
+//! - **Inside tests** count a ray's signed crossings with exact predicates (Shewchuk, 1997). Meshes
+//!   with holes use the generalised winding number (Jacobson and others, 2013; Barill and others,
+//!   2018).
+//! - **Object against object.** Two BVHs are descended together, and the AABBs of one are carried
+//!   into the other's frame.
 //! - **Shape queries.** Capsule casts use conservative advancement (Mirtich, 1996). Polytope
 //!   selection uses polygon clipping (Sutherland and Hodgman, 1974).
 //!
@@ -43,7 +48,7 @@
 //! | `terrain/` | heights, sight lines, elevation profiles and viewsheds |
 //! | `crs/` | coordinate reference systems and map projections |
 //! | `tiles/` | batched queries against a world that is loaded in tiles |
-//! | `queries/` | rays, picking, polytopes, plane cuts, closest points and capsules |
+//! | `queries/` | rays, picking, polytopes, plane cuts, closest points, capsules, inside tests and clashes |
 //! | `query.rs`, `intersect_visitor.rs` | the public entry points |
 //! | `batch.rs` | the division of a batch among threads |
 //! | `tlas/` | the flattened scene graph, its updates and its traversal |
