@@ -26,8 +26,8 @@ use crate::triangle::separation::{Separation, SeparationTest};
 use probe::Probe;
 use slab::Slab;
 
-/// The number of steps after which a search first looks for a slab. A *step* is a test of two leaves
-/// or two triangles. Shorter searches visit every tie.
+/// The number of steps after which a search first looks for a slab. A *step* is a test of two
+/// leaves or two triangles. Shorter searches visit every tie.
 const MIN_STEPS_BEFORE_SLAB: usize = 4096;
 
 /// The number of vertices that a slab can read in about the time of one step.
@@ -59,8 +59,8 @@ impl ShapeQuery<'_> {
     /// Visits each pair of a triangle of this instance and one of `other` that are at most `limit`
     /// apart. Returns the last limit.
     ///
-    /// Once a pair that does not touch has been visited, pairs that are within rounding error of the
-    /// limit may be skipped.
+    /// Once a pair that does not touch has been visited, pairs that are within rounding error of
+    /// the limit may be skipped.
     pub(crate) fn find_pairs(
         &self,
         other: &ShapeQuery<'_>,

@@ -33,8 +33,9 @@ struct HalfSpace {
     max: f64,
 }
 
-/// Returns points whose convex hull holds the part of a triangle with coordinates up to `magnitude`.
-/// The planes through an outlier's own corners would be too uncertain to cull anything.
+/// Returns points whose convex hull holds the part of a triangle with coordinates up to
+/// `magnitude`. The planes through an outlier's own corners would be too uncertain to cull
+/// anything.
 pub(super) fn clipped_hull(triangle: &Candidate<'_>, magnitude: f64) -> Vec<Point3<f64>> {
     if !(2.0 * magnitude).is_normal() {
         return triangle.corners.to_vec();

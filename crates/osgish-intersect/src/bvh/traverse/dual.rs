@@ -244,8 +244,8 @@ impl Subtree {
     }
 }
 
-/// Returns the gap along each axis of a frame between eight boxes of one BVH and a box of the other.
-/// The gap is negative if the boxes overlap on that axis.
+/// Returns the gap along each axis of a frame between eight boxes of one BVH and a box of the
+/// other. The gap is negative if the boxes overlap on that axis.
 #[inline(always)]
 fn gaps_in_frame<S: Simd>(
     frame: &[Affine; 2],

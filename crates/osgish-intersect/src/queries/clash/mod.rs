@@ -1,8 +1,8 @@
 //! Tests one object against another: whether they touch, where they touch, and how far apart they
 //! are.
 //!
-//! [`pairs`] finds the pairs of instances that are near each other, and `blas/dual/` finds the pairs
-//! of triangles in each.
+//! [`pairs`] finds the pairs of instances that are near each other, and `blas/dual/` finds the
+//! pairs of triangles in each.
 
 mod pairs;
 
@@ -82,8 +82,8 @@ impl Query<'_> {
     /// - A gap within rounding error counts as touching, so a box that rests on a floor touches it.
     ///   That error is about 2e-15 times the size of the coordinates.
     /// - Both sides of a triangle count. Lines, points and instances with a singular matrix do not.
-    /// - Billboards and LODs use each query's [eye](Self::with_eye), which by default is the world's
-    ///   origin.
+    /// - Billboards and LODs use each query's [eye](Self::with_eye), which by default is the
+    ///   world's origin.
     /// - If one query's subgraph lies inside the other's, its instances belong to it alone. A car
     ///   can thus be tested against its whole scene, without its wheels touching its body.
     /// - Otherwise, two instances that are in both queries form one pair, in traversal order. An

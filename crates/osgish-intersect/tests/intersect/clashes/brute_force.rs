@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use osgish_core::{
-    Billboard, Flow, Geometry, Group, Matrix4, NodeId, NodePath, Point3, Scene, Shape, Transform,
-    Traversal, Vector3,
+    Billboard, Drawable, Flow, Geometry, Group, HeightField, Joint, Matrix4, NodeId, NodePath,
+    Point3, Scene, Shape, Skin, Transform, Traversal, Vector3,
 };
 use osgish_intersect::{Clash, Hit, Query};
 
 use super::{UNLIMITED, cube, random_rotation, sheet};
-use crate::{random_vector, scaling};
+use crate::{random_vector, scaling, transformed_scene, unit_triangle};
 
 type Triangle = [Point3<f64>; 3];
 
@@ -109,10 +109,14 @@ fn instances(query: &Query<'_>) -> Vec<Instance> {
 }
 
 fn random_geometry(rng: &mut Rng) -> Geometry {
-    match rng.u32(..5) {
+    match rng.u32(..6) {
         0 | 1 => cube(),
         2 => Shape::sphere(1.0).with_detail(0.2).build().unwrap(),
         3 => sheet(rng.u32(1..10), |_, _| 0.2 * rng.f64()),
+        4 => {
+            let heights: Vec<f64> = (0..12).map(|_| rng.f64()).collect();
+            HeightField::new(4, heights).build().unwrap()
+        }
         _ => {
             let vertices: Vec<Point3<f64>> = (0..30).map(|_| random_vector(rng).into()).collect();
             Geometry::new(
@@ -278,6 +282,48 @@ fn edited_vertices_agree_with_brute_force() {
         let moved = (rng.u32(..81), Point3::from(random_vector(&mut rng) * 3.0));
         let root = scene.node_mut(scene.root()).unwrap();
         root.geometry_mut().unwrap().move_vertices([moved]).unwrap();
+    }
+    assert!(contact_count > 0);
+}
+
+#[test]
+fn a_fine_mesh_in_a_coarse_one_agrees_with_brute_force() {
+    for seed in 0..12 {
+        println!("seed {seed}");
+        let mut rng = Rng::with_seed(seed);
+        let room = transformed_scene(
+            scaling(9.0, 9.0, 9.0) * random_matrix(&mut rng, 0.7),
+            cube(),
+        );
+        let rug = transformed_scene(random_matrix(&mut rng, 2.0), sheet(12, |_, _| rng.f64()));
+        check(&Query::new(&room), &Query::new(&rug), 4.0);
+        check(&Query::new(&rug), &Query::new(&room), 4.0);
+    }
+}
+
+#[test]
+fn a_skin_and_a_moving_crowd_agree_with_brute_force() {
+    let mut rng = Rng::with_seed(4);
+    let mut scene = Scene::new();
+    let [joint, crowd] = [(); 2].map(|()| scene.add(scene.root(), Transform::default()).unwrap());
+    for _ in 0..150 {
+        let place = scene.add(crowd, Transform::new(random_matrix(&mut rng, 6.0)));
+        scene.add(place.unwrap(), unit_triangle()).unwrap();
+    }
+    let cloth = sheet(4, |_, _| 0.0);
+    let weights = (0..25).map(|vertex| (vertex > 9).then_some((0, 1.0)));
+    let skin = Skin::new([Joint::new(joint, Matrix4::identity())], weights).unwrap();
+    let cloth = Drawable::new(cloth).with_skin(skin).unwrap();
+    let cloth = scene.add(scene.root(), cloth).unwrap();
+
+    let mut contact_count = 0;
+    for _ in 0..12 {
+        for node in [joint, crowd] {
+            let transform = scene.node_mut(node).unwrap().transform_mut().unwrap();
+            transform.set_matrix(random_matrix(&mut rng, 4.0));
+        }
+        let whole = Query::new(&scene);
+        contact_count += check(&whole, &whole.clone().with_subgraph(cloth), 0.5);
     }
     assert!(contact_count > 0);
 }
