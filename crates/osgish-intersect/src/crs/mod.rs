@@ -123,8 +123,8 @@ impl Crs {
         crs.unwrap_or_else(|cause| Self::guess(&uppercase, cause))
     }
 
-    /// Returns whether two systems give x and y the same meaning around `xy`, to about a millimetre.
-    /// This recognises one system in different spellings, such as an EPSG code and its WKT.
+    /// Returns whether two systems give x and y the same meaning around `xy`, to about 1 mm. This
+    /// recognises one system in different spellings, such as an EPSG code and its WKT.
     pub fn agrees_with(&self, other: &Self, xy: Point2<f64>) -> bool {
         const TOLERANCE_DEGREES: f64 = 1e-8;
         let is_near = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-9;
