@@ -122,8 +122,10 @@ impl<'a> Query<'a> {
     /// the root selects nothing. Results stay in world space, their paths start at the root, and
     /// the masks and switches above the subgraph still apply.
     ///
-    /// The first call builds a BVH over the subgraph's instances. The scene keeps it up to date for
-    /// as long as it is in use, so the size of the rest of the scene costs a query nothing.
+    /// The first call builds a BVH over the subgraph's instances, so a query never meets the rest
+    /// of the scene. The scene keeps that BVH up to date for as long as it is in use. The room for
+    /// such BVHs is limited, so if you query very many subgraphs, keep and clone the `Query` of a
+    /// large one. A terrain's extent and a manipulator's home are still those of the whole scene.
     ///
     /// ```
     /// # use osgish_core::{Scene, Shape};

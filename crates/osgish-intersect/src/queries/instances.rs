@@ -17,7 +17,8 @@ impl Query<'_> {
     ///
     /// The test is exact: a triangle, line or point of the instance must be in the region, and not
     /// merely its AABB. Degenerate triangles do not count. This is far cheaper than
-    /// [`select`](Self::select), because it needs at most one primitive of each instance.
+    /// [`select`](Self::select), because it needs at most one primitive of each instance. To
+    /// detect a solid that wholly encloses the region, use [`contains`](Self::contains).
     ///
     /// ```
     /// # use osgish_core::{BoundingBox, Polytope, Scene, Shape};

@@ -34,11 +34,11 @@ pub(super) fn entry_budget(scene: &Scene) -> usize {
 impl Tlas {
     /// Builds a scene's TLAS from scratch.
     pub(super) fn build(scene: &Scene, entry_budget: usize) -> Self {
-        Self::build_part(scene, None, entry_budget)
+        Self::build_for(scene, None, entry_budget)
     }
 
     /// Builds the TLAS of a subgraph, or of the whole scene for `None`.
-    pub(super) fn build_part(
+    pub(super) fn build_for(
         scene: &Scene,
         subgraph: Option<Subgraph>,
         entry_budget: usize,
@@ -147,7 +147,10 @@ impl Tlas {
 
     /// Adds the child entries of a new branch entry, and appends them to `queue`.
     fn add_children(&mut self, parent: EntryId, head: NodeRef<'_>, queue: &mut Vec<EntryId>) {
-        match self.subgraph().and_then(|part| part.links_from(head.id())) {
+        match self
+            .subgraph()
+            .and_then(|subgraph| subgraph.links_from(head.id()))
+        {
             Some(links) => {
                 let links = SmallVec::<[_; 4]>::from_slice(links);
                 queue.extend(links.into_iter().map(|link| self.add_child(parent, link)));

@@ -53,7 +53,10 @@ impl QueryOptions<'_> {
     /// Returns whether a walk from the root may enter a node, as far as the mask, the filter and
     /// the subgraph decide.
     pub(crate) fn accepts_visit(&self, visit: &Visit<'_>) -> bool {
-        self.accepts_node(visit.node()) && self.subgraph().is_none_or(|part| part.admits(visit))
+        self.accepts_node(visit.node())
+            && self
+                .subgraph()
+                .is_none_or(|subgraph| subgraph.accepts_visit(visit))
     }
 
     /// Returns the subgraph to which the query is restricted.

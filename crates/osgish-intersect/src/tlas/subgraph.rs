@@ -42,7 +42,7 @@ impl Subgraph {
     }
 
     /// Returns whether a walk from the root may enter a node, given that it may enter the parent.
-    pub(crate) fn admits(&self, visit: &Visit<'_>) -> bool {
+    pub(crate) fn accepts_visit(&self, visit: &Visit<'_>) -> bool {
         let Some(parent) = visit.parent_id() else {
             return !self.is_unreachable();
         };

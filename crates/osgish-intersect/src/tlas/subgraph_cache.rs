@@ -1,7 +1,7 @@
 //! Keeps the TLASes of the [subgraphs](super::subgraph) that queries use, and passes each edit on
 //! to them.
 //!
-//! A TLAS is dropped once its upkeep since the last query has cost about as much as a new build.
+//! A TLAS is dropped once its updates since the last query have taken about as long as a new build.
 //! Subgraphs that are no longer queried therefore cannot slow down the scene's edits.
 
 use std::ops::Deref;
@@ -24,7 +24,7 @@ const EDITS_PER_ENTRY: usize = 32;
 /// The fixed cost of an update, counted in edits.
 const EDITS_PER_UPDATE: usize = 32;
 
-/// The total size of the cached TLASes, in entries, beyond which only large ones are added.
+/// The limit on the total size of the small TLASes, in entries. The large ones have their own.
 const BASE_CAPACITY: usize = 1 << 15;
 
 /// The size of a *large* TLAS, which takes too long to build for every query.
@@ -45,14 +45,15 @@ pub(crate) enum SubgraphTlas<'a> {
 pub(super) struct SubgraphCache {
     /// Queries borrow from this map while other queries add to it.
     by_path: FrozenMap<NodePath, Box<CachedTlas>>,
-    total_size: AtomicUsize,
+    /// The total sizes of the small TLASes and of the large ones.
+    total_sizes: [AtomicUsize; 2],
 }
 
 #[derive(Debug)]
 struct CachedTlas {
     tlas: Tlas,
     /// The cost of the updates since the last query, counted in edits.
-    upkeep: AtomicUsize,
+    update_cost: AtomicUsize,
 }
 
 impl<'a> SubgraphTlas<'a> {
@@ -61,23 +62,21 @@ impl<'a> SubgraphTlas<'a> {
         let whole = Tlas::get_or_update(scene);
         let cache = &whole.subgraph_cache;
         if let Some(cached) = cache.by_path.get(&path) {
-            cached.upkeep.store(0, Relaxed);
+            cached.update_cost.store(0, Relaxed);
             return Self::Cached(&cached.tlas);
         }
 
         let subgraph = Subgraph::new(scene, path.clone());
-        let tlas = Tlas::build_part(scene, Some(subgraph), flatten::entry_budget(scene));
-        let mut capacity = BASE_CAPACITY;
-        if size(&tlas) >= MIN_LARGE_SIZE {
-            capacity += MAX_SCENE_COPIES * size(whole);
-        }
-        if cache.total_size.load(Relaxed) + size(&tlas) > capacity {
+        let tlas = Tlas::build_for(scene, Some(subgraph), flatten::entry_budget(scene));
+        let class = size_class(&tlas);
+        let capacity = BASE_CAPACITY + [0, MAX_SCENE_COPIES * size(whole)][class];
+        if cache.total_sizes[class].load(Relaxed) + size(&tlas) > capacity {
             return Self::Owned(Arc::new(tlas));
         }
 
-        cache.total_size.fetch_add(size(&tlas), Relaxed);
-        let upkeep = AtomicUsize::new(0);
-        let cached = Box::new(CachedTlas { tlas, upkeep });
+        cache.total_sizes[class].fetch_add(size(&tlas), Relaxed);
+        let update_cost = AtomicUsize::new(0);
+        let cached = Box::new(CachedTlas { tlas, update_cost });
         Self::Cached(&cache.by_path.insert(path, cached).tlas)
     }
 }
@@ -116,27 +115,34 @@ impl SubgraphCache {
         });
     }
 
-    /// Charges each TLAS for an update, and drops it if it cannot pay or `update` returns `false`.
+    /// Updates each TLAS, or drops it if it has gone unused for too long or `update` returns
+    /// `false`. `cost` is the time of one update, counted in edits.
     fn update(&mut self, cost: usize, mut update: impl FnMut(&mut Tlas) -> bool) {
         let by_path = self.by_path.as_mut();
-        let mut total_size = 0;
+        let mut total_sizes = [0; 2];
         by_path.retain(|_, cached| {
-            let upkeep = cached.upkeep.get_mut();
-            *upkeep += cost;
-            let keep = *upkeep <= EDITS_PER_ENTRY * size(&cached.tlas) && update(&mut cached.tlas);
+            let update_cost = cached.update_cost.get_mut();
+            *update_cost += cost;
+            let keep =
+                *update_cost <= EDITS_PER_ENTRY * size(&cached.tlas) && update(&mut cached.tlas);
             if keep {
-                total_size += size(&cached.tlas);
+                total_sizes[size_class(&cached.tlas)] += size(&cached.tlas);
             }
             keep
         });
         // `retain` takes time in proportion to the map's capacity.
         by_path.shrink_to(2 * by_path.len());
-        *self.total_size.get_mut() = total_size;
+        self.total_sizes = total_sizes.map(AtomicUsize::new);
     }
 }
 
 fn size(tlas: &Tlas) -> usize {
     FIXED_SIZE + tlas.entries.len()
+}
+
+/// Returns 0 for a small TLAS, and 1 for a large one.
+fn size_class(tlas: &Tlas) -> usize {
+    usize::from(size(tlas) >= MIN_LARGE_SIZE)
 }
 
 #[cfg(test)]
@@ -175,6 +181,13 @@ mod tests {
             assert!(is_cached(&scene, queried));
         }
         assert_eq!(cached_count(&scene), 1);
+    }
+
+    #[test]
+    fn a_large_subgraph_does_not_crowd_out_a_small_one() {
+        let mut scene = Scene::new();
+        let [large, small] = [BASE_CAPACITY, 1].map(|count| add_model(&mut scene, count));
+        assert!(is_cached(&scene, large) && is_cached(&scene, small));
     }
 
     #[test]
