@@ -50,9 +50,12 @@ pub(crate) enum CliError {
     Terrain(#[from] TerrainError),
     #[error("{location}: {error}")]
     Row { location: String, error: RowError },
-    /// The scene with this name has no single unit in which to measure a distance.
-    #[error("{0}: x and y are not in the same unit as z, so distances cannot be measured")]
-    MixedUnits(String),
+    /// The scene with this name has coordinates that are not true lengths.
+    #[error(
+        "{0}: distances cannot be measured, because the map's scale is off by over 1%, or z is not \
+         in the same unit as x and y; reproject the scene, for example to UTM"
+    )]
+    NotToScale(String),
     /// A subcommand needs the whole scene in memory, and the linked files do not fit.
     #[error(
         "{}: its linked files must all be in memory at once, but need over {}M; raise --memory",
@@ -97,7 +100,7 @@ impl CliError {
             }
             Self::Read(_) | Self::Write(_) | Self::Io { .. } | Self::Threads(_) => FAILURE_STATUS,
             Self::Row { .. } | Self::Scene(_) | Self::OverBudget { .. } => FAILURE_STATUS,
-            Self::MixedUnits(_) => FAILURE_STATUS,
+            Self::NotToScale(_) => FAILURE_STATUS,
             Self::Terrain(TerrainError::NoGround { .. } | TerrainError::Projection { .. }) => {
                 FAILURE_STATUS
             }

@@ -33,7 +33,7 @@ impl MotionFlags {
         let Some(wanted) = self.animation.as_deref() else {
             return Ok(());
         };
-        let names = clip_names(scene);
+        let names: Vec<String> = clips(scene).into_iter().map(|(_, name)| name).collect();
         let selector = match wanted.parse() {
             Ok(index) if !names.iter().any(|name| name == wanted) => ClipSelector::Index(index),
             _ => ClipSelector::Name(wanted),
@@ -58,11 +58,11 @@ impl MotionFlags {
     }
 }
 
-/// Returns the names of the clips in a scene, model by model.
-pub(crate) fn clip_names(scene: &Scene) -> Vec<String> {
+/// Returns the clips in a scene, model by model: each clip's index in its model, and its name.
+pub(crate) fn clips(scene: &Scene) -> Vec<(usize, String)> {
     let animators = scene.root_node().find_by_callback::<Animator>();
     animators
-        .flat_map(|(_, animator)| animator.clips())
-        .map(|clip| clip.name().to_owned())
+        .flat_map(|(_, animator)| animator.clips().enumerate())
+        .map(|(index, clip)| (index, clip.name().to_owned()))
         .collect()
 }

@@ -61,8 +61,8 @@ impl Clashes {
         let output = Output::create(self.common.output())?;
         let mut timing = Timing::with_cpu_time();
         let world = timed(&mut timing.load, || files.open_whole())?;
-        if self.within > 0.0 && !world.terrain().has_one_unit() {
-            return Err(CliError::MixedUnits(self.common.source.name()));
+        if self.within > 0.0 && !world.terrain().is_true_to_scale() {
+            return Err(CliError::NotToScale(self.common.source.name()));
         }
         if self.run.timing {
             world.build_bvhs(&mut timing);

@@ -33,8 +33,8 @@ pub(crate) struct Convert {
     #[arg(long, alias = "optimise")]
     optimize: bool,
 
-    /// Replace OUT even though there are several scenes. Without this flag, a command line that
-    /// lacks its OUT cannot destroy its last scene
+    /// Replace OUT even though there are several scenes. Without this flag, the last of three or
+    /// more files is kept, in case OUT was forgotten
     #[arg(long)]
     overwrite: bool,
 }

@@ -14,7 +14,7 @@ use osgish_render::internal::format_number;
 use serde_json::json;
 
 use crate::args::CommonFlags;
-use crate::args::motion::clip_names;
+use crate::args::motion::clips;
 use crate::error::{CliError, Result};
 use crate::output::Output;
 use crate::scene::files::CheckedFiles;
@@ -69,7 +69,7 @@ impl Info {
                 triangles: census.triangles,
                 bounds: census.triangle_bounds,
                 sphere: census.bounding_sphere,
-                animations: clip_names(world.scene()),
+                animations: clips(world.scene()),
             };
         }
 
@@ -80,7 +80,7 @@ impl Info {
             triangles: statistics.triangles(),
             bounds: statistics.triangle_bounds(),
             sphere: world.scene().root_node().bounding_sphere(),
-            animations: clip_names(world.scene()),
+            animations: clips(world.scene()),
         }
     }
 }
@@ -93,8 +93,8 @@ struct Totals {
     bounds: Option<BoundingBox>,
     /// The root's bounding sphere, as OSG computes it.
     sphere: Option<BoundingSphere>,
-    /// The names of the root file's clips.
-    animations: Vec<String>,
+    /// The root file's clips, each with the index that `--animation` takes.
+    animations: Vec<(usize, String)>,
 }
 
 impl Totals {
@@ -105,6 +105,7 @@ impl Totals {
         warnings: &[String],
     ) -> String {
         let xyz = <[f64; 3]>::from;
+        let clip_names: Vec<&String> = self.animations.iter().map(|(_, name)| name).collect();
         let object = json!({
             "nodes": self.nodes,
             "triangles": self.triangles,
@@ -122,7 +123,7 @@ impl Totals {
                 "origin": xyz(system.origin()),
                 "scale": xyz(system.scale().into()),
             })),
-            "animations": self.animations,
+            "animations": clip_names,
             "values": values,
             "warnings": warnings,
         });
@@ -151,7 +152,7 @@ impl Totals {
         text += &labeled_line("triangles", self.triangles);
         text += &labeled_line("bounds", bounds);
         text += &labeled_line("sphere", sphere);
-        for (index, name) in self.animations.iter().enumerate() {
+        for (index, name) in &self.animations {
             text += &labeled_line("animation", format!("{index} {name:?}"));
         }
         if let Some(system) = system {

@@ -122,6 +122,15 @@ fn neighbouring_grids_in_degrees_lie_side_by_side() {
         ("e.asc", &grid(10.25, 46.125, 0.0625, 200)),
     ]);
     let run = |arguments: &str, input| run_in(folder.path(), arguments, input);
+    // The first grid's metres per degree do not hold for a grid that lies far to the north.
+    fs::write(folder.path().join("n.asc"), grid(10.0, 60.0, 0.0625, 100)).unwrap();
+    assert_column(
+        &run("distance w.asc e.asc --points -", "0,0,150\n").stdout,
+        "distance",
+        &[50.0],
+    );
+    run("distance w.asc n.asc --points -", "0,0,150\n").assert_reports(1, "scale is off");
+
     let points = "lon,lat\n10.249,46.2\n10.251,46.2\n10.499,46.374\n";
     for files in ["w.asc e.asc", "e.asc w.asc"] {
         let heights = run(&format!("height {files} --points -"), points).stdout;
@@ -152,9 +161,22 @@ fn a_scene_in_the_same_system_is_moved_by_its_origin_and_scaled_by_its_unit() {
     assert_eq!(center, Point3::new(20.0, 30.0, 5.0));
     assert!(warnings.contains("map coordinates of base"), "{warnings}");
 
-    let (center, warnings) = place_second(base(), plain([20.0, 30.0, 5.0]));
-    assert_eq!(center, Point3::new(20.0, 30.0, 5.0));
-    assert!(warnings.contains("relative to the origin"), "{warnings}");
+    let (center, warnings) = place_second(base(), plain([1.0, 0.5, 5.0]));
+    assert_eq!(center, Point3::new(1.0, 0.5, 5.0));
+    assert!(
+        warnings.ends_with("relative to the origin of base"),
+        "{warnings}"
+    );
+
+    // These are map coordinates that were read with the wrong up axis.
+    let (_, warnings) = place_second(base(), plain([500_020.0, -15.0, 6_000_030.0]));
+    assert!(warnings.contains("its up axis"), "{warnings}");
+
+    let mut nested = Scene::with_root(Transform::default());
+    let inner = cube_in(system("EPSG:32632"), [0.0; 3]);
+    nested.graft(nested.root(), inner.root_node()).unwrap();
+    let (_, warnings) = place_second(base(), nested);
+    assert!(warnings.contains("has one of its own"), "{warnings}");
 }
 
 #[test]
@@ -201,6 +223,9 @@ fn paging_and_clips_work_in_every_file() {
         let arguments = format!("intersect {files} --segments - --time 3.5 --animation sink");
         run(&arguments, "0.5,0.25,9,0.5,0.25,-7\n").stdout
     };
+    let info = run("info box.glb box.osgb", "").stdout;
+    assert_eq!(info.matches(r#"1 "sink""#).count(), 2, "{info}");
+
     let expected = [5.0, -5.0, -6.0, -6.0];
     assert_column(&heights("box.glb w.osgb box.osgb"), "z", &expected);
     for output in ["all.osgb", "all.glb"] {

@@ -96,7 +96,7 @@ impl GroundMetric {
 
     /// Returns whether the scale error is negligible at nine points of an AABB: its centre, its
     /// corners and the midpoints of its sides.
-    fn is_true_to_scale(&self, bounds: &BoundingBox) -> bool {
+    pub(super) fn is_true_to_scale(&self, bounds: &BoundingBox) -> bool {
         let sides = [-1.0, 0.0, 1.0];
         let offsets = sides.map(|x| sides.map(|y| Vector2::new(x, y)));
         offsets.as_flattened().iter().all(|offset| {

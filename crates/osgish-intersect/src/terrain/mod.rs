@@ -332,18 +332,13 @@ impl<'a> Terrain<'a> {
         self.mode.world_to_query(point)
     }
 
-    /// Returns whether the x, y and z of world space are lengths in one unit.
+    /// Returns whether the x, y and z of world space are true lengths in one unit, to within 1%.
     #[doc(hidden)]
-    pub fn has_one_unit(&self) -> bool {
-        let Georeference {
-            frame,
-            crs,
-            height_unit,
-            ..
-        } = &self.georeference;
-        let is_in_degrees = frame.is_in_degrees && frame.scale.x == 1.0;
+    pub fn is_true_to_scale(&self) -> bool {
+        let unit_ratio = self.georeference.height_unit / self.georeference.crs.linear_unit;
+        let is_true = |bounds: BoundingBox| self.metric.is_true_to_scale(&bounds);
         // The tolerance lets a survey foot pass for an international foot.
-        !is_in_degrees && (height_unit / crs.linear_unit - 1.0).abs() < 1e-5
+        (unit_ratio - 1.0).abs() < 1e-5 && self.bounds.is_none_or(is_true)
     }
 
     /// Returns the hits of each segment, as [`Query::batch`] does. [`HitLimit::Any`] is treated as

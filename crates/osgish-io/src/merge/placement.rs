@@ -72,18 +72,28 @@ fn without_system(part: &Part, base: &Part, warn: &mut impl FnMut(String)) -> Ma
         return Matrix4::new_translation(&-origin.coords);
     }
 
+    let mut doubts = Vec::new();
     if system.scale() != blank.scale() {
-        assume(format!(
+        doubts.push(format!(
             "so x and y are taken to be metres from the centre of {base_name}"
         ));
     } else if origin != blank.origin() {
-        assume(format!(
+        doubts.push(format!(
             "so it is taken to be relative to the origin of {base_name}"
         ));
-    } else if bounds.is_some_and(|bounds| is_apart(&bounds, base)) {
-        assume(format!(
+    }
+    if bounds.is_some_and(|bounds| is_apart(&bounds, base)) {
+        doubts.push(format!(
             "and lies outside {base_name}; check its coordinates and its up axis"
         ));
+    }
+    let is_foreign = |inner: &CoordinateSystem| inner != &blank && inner != system;
+    let mut nodes = part.scene.root_node().descendants();
+    if nodes.any(|node| node.coordinate_system().is_some_and(is_foreign)) {
+        doubts.push("but a part of it has one of its own, which is ignored".into());
+    }
+    if !doubts.is_empty() {
+        assume(doubts.join(", "));
     }
     Matrix4::identity()
 }
@@ -94,8 +104,14 @@ fn is_apart(bounds: &BoundingBox, base: &Part) -> bool {
         let center = globe.matrix().transform_point(&Point3::origin());
         return (bounds.center() - center).norm() < globe.ellipsoid().polar_radius() / 2.0;
     }
-    bounds_of(base)
-        .is_some_and(|base| !(base.min.xy() <= bounds.max.xy() && bounds.min.xy() <= base.max.xy()))
+    // The extent of a survey is unknown until its tiles are read, but they lie around its origin.
+    let is_far = bounds.center().coords.norm() >= MIN_MAP_OFFSET;
+    let has_origin = base
+        .system()
+        .is_some_and(|system| system.origin() != Point3::origin());
+    bounds_of(base).map_or(has_origin && is_far, |base| {
+        !(base.min.xy() <= bounds.max.xy() && bounds.min.xy() <= base.max.xy())
+    })
 }
 
 /// Places a part that has a coordinate system. Returns `None` if no affine transform can.

@@ -81,8 +81,8 @@ impl RowCommand for Distance {
         terrain: &Terrain<'_>,
         positions: &[Position],
     ) -> Result<Vec<Nearest>> {
-        if !terrain.has_one_unit() {
-            return Err(CliError::MixedUnits(self.options.common.source.name()));
+        if !terrain.is_true_to_scale() {
+            return Err(CliError::NotToScale(self.options.common.source.name()));
         }
         let points: Vec<Point3<f64>> = positions
             .par_iter()
