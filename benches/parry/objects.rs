@@ -196,7 +196,7 @@ fn main() {
                 let ratio = osgish / parry_f32.min(parry_f64);
                 println!(
                     "| {} | {case} | {query} | {osgish:.2} | {parry_f32:.2} | {parry_f64:.2} \
-                     | {ratio:.3} | {mismatches} |",
+                     | {ratio:.4} | {mismatches} |",
                     balls[0].triangle_count()
                 );
             }

@@ -88,8 +88,8 @@ impl ShapeQuery<'_> {
             is_settled: false,
         };
         search.search_inliers();
-        for side in 0..2 {
-            if blases[side].has_outliers() && search.reach() >= 0.0 {
+        for (side, blas) in blases.iter().enumerate() {
+            if blas.has_outliers() && search.reach() >= 0.0 {
                 search.search_outliers(side);
             }
         }

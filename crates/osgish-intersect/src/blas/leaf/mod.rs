@@ -107,8 +107,7 @@ impl TriangleLeaf {
     #[inline(always)]
     pub(super) fn corners8<S: Simd>(&self, simd: S) -> [Vectors<f32x8<S>>; 3] {
         let mut corners = [[f32x8::splat(simd, 0.0); 3]; 3];
-        for axis in 0..3 {
-            let values = &self.coordinates[axis * 2 * LANES..][..2 * LANES];
+        for (axis, values) in self.coordinates.chunks_exact(2 * LANES).enumerate() {
             corners[0][axis] = f32x8::from_slice(simd, &values[..LANES]);
             corners[1][axis] = f32x8::from_slice(simd, &values[LANES..]);
             corners[2][axis] = swap_partners(corners[1][axis]);

@@ -155,7 +155,7 @@ fn random_scene(rng: &mut Rng, count: usize, center: Vector3<f64>) -> (Scene, No
             parent = scene.add(parent, Billboard::default()).unwrap();
         }
         match rng.choice(&drawables).filter(|_| rng.bool()) {
-            Some(&drawable) => _ = scene.link(parent, drawable).unwrap(),
+            Some(&drawable) => scene.link(parent, drawable).unwrap(),
             None => drawables.push(scene.add(parent, random_geometry(rng)).unwrap()),
         }
     }
