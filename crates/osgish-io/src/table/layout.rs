@@ -10,6 +10,7 @@ use super::headerless;
 use super::leading_line::LeadingLine;
 use super::quotes::{count_line_feeds, row_spans};
 use super::schema::{ExtraColumns, Schema, guess_axes, is_kept_z_name};
+use super::spaces;
 use crate::Place;
 use crate::error::Result;
 use crate::limits::MAX_EXTRA_COLUMNS;
@@ -42,6 +43,8 @@ pub(super) struct Layout {
     /// The number of cells that a row may use. Any cells beyond this must be empty.
     pub(super) width: usize,
     pub(super) delimiter: u8,
+    /// Whether the file has spaces between its cells. Each chunk is then rewritten with tabs.
+    pub(super) is_space_separated: bool,
     pub(super) decimal_separator: DecimalSeparator,
     /// Whether [`detect`](Self::detect) has found a non-blank line. Until then, the other fields
     /// hold defaults.
@@ -67,6 +70,7 @@ impl Layout {
             extra_columns: Vec::new(),
             width: schema.names.len(),
             delimiter: b',',
+            is_space_separated: false,
             decimal_separator: DecimalSeparator::Point,
             is_detected: false,
         }
@@ -92,6 +96,9 @@ impl Layout {
         while let Some(rest) = text.strip_prefix(UTF8_BOM) {
             text = rest;
         }
+        let with_tabs = spaces::first_chunk_with_tabs(text);
+        self.is_space_separated = with_tabs.is_some();
+        let text = with_tabs.as_deref().unwrap_or(text);
         let lines: Vec<&[u8]> = row_spans(text, &DELIMITERS)
             .map(|row| &text[row.bytes])
             .collect();

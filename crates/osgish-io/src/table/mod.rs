@@ -20,6 +20,7 @@ mod records;
 mod row;
 mod schema;
 mod segments;
+mod spaces;
 mod stream;
 
 pub use events::{EventWriter, read_events};

@@ -11,6 +11,7 @@ use super::cells::csv_reader;
 use super::layout::Layout;
 use super::quotes::{count_line_feeds, first_unclosed_row, normalize_line_endings};
 use super::row::Row;
+use super::spaces;
 use crate::error::{ParseError, Result};
 use crate::{Place, ReadErrorKind};
 
@@ -67,6 +68,8 @@ impl<T> ParsedChunk<T> {
         let mut text = normalize_line_endings(&chunk, layout.possible_delimiters());
         if !layout.is_detected {
             text = layout.detect(&text)?.into();
+        } else if layout.is_space_separated {
+            text = spaces::with_tabs(&text).into();
         }
 
         // Parse the rows, but stop at the first row with an unclosed quote. `Row::advance` needs a

@@ -125,8 +125,11 @@ impl Row {
     pub(super) fn check_width(&self, used_width: usize) -> Result<()> {
         let layout = &self.layout;
         // In a row of two points (`x0,y0,z0,x1,y1,z1`), `z1` may be an empty cell. But if the cell
-        // is missing altogether, the row has been truncated.
-        let min_cells = if layout.schema.has_two_points() {
+        // is missing altogether, the row has been truncated. Spaces cannot mark an empty cell, so
+        // there a missing cell would shift the others.
+        let min_cells = if layout.is_space_separated {
+            layout.width
+        } else if layout.schema.has_two_points() {
             layout.cell_indices.iter().flatten().count()
         } else {
             layout.names.len() - layout.schema.optional.len()
@@ -151,6 +154,7 @@ impl Row {
             .collect();
         let names = names.join(",");
         let delimiters = match layout.delimiter {
+            _ if layout.is_space_separated => "spaces".into(),
             b',' => "commas".into(),
             b';' => "semicolons".into(),
             b'\t' => "tabs".into(),

@@ -33,6 +33,28 @@ fn a_point_has_an_optional_z_and_keeps_its_extra_columns() {
 }
 
 #[test]
+fn a_scan_with_spaces_reads_as_one_with_commas() {
+    // The long table has several chunks.
+    for (header, row_count) in [("", 1), ("x y z", 2), ("# x y z", 2), ("//X Y Z", 20_000)] {
+        let rows = "  1.5   -2 3e1 \r\n".repeat(row_count);
+        let expected = parse_points(&"1.5,-2,30\n".repeat(row_count)).unwrap();
+        assert_eq!(parse_points(&format!("{header}\r\n{rows}")), Ok(expected));
+    }
+    assert_eq!(
+        parse_points("My scan\n\nid y x\nA 2 1"),
+        parse_points("id,y,x\nA,2,1")
+    );
+}
+
+#[test]
+fn a_scan_with_spaces_is_refused_if_its_names_or_its_cells_do_not_line_up() {
+    assert!(parse_points("x (m) y (m) z (m)\n1 2 3").is_err());
+    assert!(parse_points("id x y z\nA 1 2 3\n1 2 3").is_err());
+    let error = parse_points("x y z\n1 2 3\n1 2 3 4").unwrap_err();
+    assert!(error.contains(":3:") && error.contains("spaces"), "{error}");
+}
+
+#[test]
 fn a_sight_line_keeps_its_extra_columns() {
     let mut records = read_sight_lines(&b"1,2,3,4,5,6,link 9"[..], "s.csv");
 
