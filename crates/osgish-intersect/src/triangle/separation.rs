@@ -107,9 +107,9 @@ impl SeparationTest {
                 .or(nearest);
 
             // Nothing outside the cube is near enough to a triangle that is well inside it.
-            let reach = nearest.map_or(limit, |nearest| nearest.distance.min(limit));
+            let max_distance = nearest.map_or(limit, |nearest| nearest.distance.min(limit));
             let inner = max_abs_coordinate(a).min(max_abs_coordinate(b));
-            if half_size >= magnitude.min(inner + reach) {
+            if half_size >= magnitude.min(inner + max_distance) {
                 return nearest;
             }
             half_size = (half_size * CUBE_GROWTH).min(magnitude);
@@ -155,14 +155,14 @@ fn measure(
 
 /// A point on the first triangle, and the vector from it to a point on the second.
 #[derive(Clone, Copy)]
-struct Link {
+struct PointPair {
     point: Vector3<f64>,
     gap: Vector3<f64>,
 }
 
-/// Returns the shortest link between two triangles, or `None` if the plane of one shows that they
+/// Returns the closest points of two triangles, or `None` if the plane of one shows that they
 /// are farther apart than `limit`.
-fn find_nearest(triangles: &[[Vector3<f64>; 3]; 2], limit: f64) -> Option<Link> {
+fn find_nearest(triangles: &[[Vector3<f64>; 3]; 2], limit: f64) -> Option<PointPair> {
     let faces = [Face::new(&triangles[0]), Face::new(&triangles[1])];
     // These are the heights of the other triangle's corners above each face.
     let heights = [0, 1].map(|side| triangles[1 - side].map(|corner| faces[side].height(corner)));
@@ -170,9 +170,9 @@ fn find_nearest(triangles: &[[Vector3<f64>; 3]; 2], limit: f64) -> Option<Link> 
     if is_beyond(heights[0]) || is_beyond(heights[1]) {
         return None;
     }
-    let link_to_face = |side: usize, point, height| {
-        let link = faces[side].link_to(point, height)?;
-        Some(if side == 0 { link } else { link.reversed() })
+    let pair_with_face = |side: usize, point, height| {
+        let pair = faces[side].pair_with(point, height)?;
+        Some(if side == 0 { pair } else { pair.reversed() })
     };
 
     // Test each edge that passes through the other triangle's plane.
@@ -182,11 +182,11 @@ fn find_nearest(triangles: &[[Vector3<f64>; 3]; 2], limit: f64) -> Option<Link> 
             let [start, end] = [heights[side][from], heights[side][to]];
             if (start < 0.0) != (end < 0.0) {
                 let point = corners[from] + (corners[to] - corners[from]) * (start / (start - end));
-                if let Some(link) = link_to_face(side, point, 0.0)
-                    && link.gap.amax() <= RELATIVE_ERROR
+                if let Some(pair) = pair_with_face(side, point, 0.0)
+                    && pair.gap.amax() <= RELATIVE_ERROR
                 {
                     let gap = Vector3::zeros();
-                    return Some(Link { gap, ..link });
+                    return Some(PointPair { gap, ..pair });
                 }
             }
         }
@@ -195,17 +195,17 @@ fn find_nearest(triangles: &[[Vector3<f64>; 3]; 2], limit: f64) -> Option<Link> 
     // Test each corner against the other face, and each edge against the other edges.
     let mut nearest = None;
     let mut min_length_squared = f64::INFINITY;
-    let mut consider = |link: Link| {
-        let length_squared = link.gap.norm_squared();
+    let mut consider = |pair: PointPair| {
+        let length_squared = pair.gap.norm_squared();
         if length_squared < min_length_squared {
             min_length_squared = length_squared;
-            nearest = Some(link);
+            nearest = Some(pair);
         }
     };
     for side in 0..2 {
         for (corner, height) in triangles[1 - side].into_iter().zip(heights[side]) {
-            if let Some(link) = link_to_face(side, corner, height) {
-                consider(link);
+            if let Some(pair) = pair_with_face(side, corner, height) {
+                consider(pair);
             }
         }
     }
@@ -214,13 +214,13 @@ fn find_nearest(triangles: &[[Vector3<f64>; 3]; 2], limit: f64) -> Option<Link> 
         for (start, end) in other_edges {
             let (offset, gap) = closest_on_edge_to_segment(from - start, to - start, end - start);
             let point = start + offset;
-            consider(Link { point, gap });
+            consider(PointPair { point, gap });
         }
     }
     nearest
 }
 
-impl Link {
+impl PointPair {
     fn reversed(self) -> Self {
         Self {
             point: self.point + self.gap,
@@ -252,10 +252,10 @@ impl<'a> Face<'a> {
         self.normal.dot(&(point - self.corners[0]))
     }
 
-    /// Returns the link from the face to a point at the given height, if the point is directly
+    /// Returns a point at the given height paired with its projection, if the point is directly
     /// above or below the face.
     #[inline(always)]
-    fn link_to(&self, point: Vector3<f64>, height: f64) -> Option<Link> {
+    fn pair_with(&self, point: Vector3<f64>, height: f64) -> Option<PointPair> {
         let [a, b, c] = self.corners;
         let is_inside = |from: &Vector3<f64>, to: &Vector3<f64>| {
             (to - from).cross(&(point - from)).dot(&self.normal) > 0.0
@@ -266,7 +266,7 @@ impl<'a> Face<'a> {
         // Rounding can let a point pass that is in line with a sliver, but far beyond its tip.
         let foot = point - self.normal * height;
         let clamped = foot.sup(&a.inf(b).inf(c)).inf(&a.sup(b).sup(c));
-        Some(Link {
+        Some(PointPair {
             point: clamped,
             gap: self.normal * height + (foot - clamped),
         })

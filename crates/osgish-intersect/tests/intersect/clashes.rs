@@ -205,6 +205,10 @@ fn the_one_raised_vertex_of_a_tilted_face_is_found() {
         let clash = Query::new(&lower).distance_to(&Query::new(&upper), UNLIMITED);
         let error = clash.unwrap().distance() - (gap - bump);
         assert!(error.abs() < 1e-12, "{gap}, {bump}: {error}");
+        for (margin, count) in [(-1e-11, 0), (1e-11, 1)] {
+            let clashes = Query::new(&lower).clashes(&Query::new(&upper), gap - bump + margin);
+            assert_eq!(clashes.len(), count, "{gap}, {bump}");
+        }
     }
 }
 

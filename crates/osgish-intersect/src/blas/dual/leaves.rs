@@ -23,13 +23,14 @@ impl TriangleLeaf {
     }
 }
 
-/// Visits each pair of lanes whose triangles may be within `reach` of each other. `offset` points
-/// roughly from the first leaf to the second. `visit` returns the new reach, or `None` to stop.
+/// Visits each pair of lanes whose triangles may be within `max_distance` of each other. `offset`
+/// points roughly from the first leaf to the second. `visit` returns the new maximum, or `None` to
+/// stop.
 #[inline(always)]
 pub(super) fn for_each_near_pair<S: Simd>(
     [first, second]: [Triangles<S>; 2],
     offset: Vector3<f64>,
-    mut reach: f64,
+    mut max_distance: f64,
     mut visit: impl FnMut(usize, usize) -> Option<f64>,
 ) {
     let simd = first[0].x.simd;
@@ -42,7 +43,7 @@ pub(super) fn for_each_near_pair<S: Simd>(
     let nearest_back = is_second_used.select(backs, f64x8::splat(simd, f64::MAX));
     let used = (!first[0].x.is_nan()).to_bitmask();
     let mut rows = ChildPriorities::new(-fronts + nearest_back.reduce_min(), used);
-    let Some(mut lane) = rows.pop_lowest(reach) else {
+    let Some(mut lane) = rows.pop_lowest(max_distance) else {
         return;
     };
 
@@ -72,13 +73,13 @@ pub(super) fn for_each_near_pair<S: Simd>(
         let bounds = to_box.max(gap * gap.abs());
 
         let mut columns = ChildPriorities::new(bounds, is_second_used.to_bitmask());
-        while let Some(other_lane) = columns.pop_lowest(reach * reach) {
-            let Some(new_reach) = visit(lane, other_lane) else {
+        while let Some(other_lane) = columns.pop_lowest(max_distance * max_distance) {
+            let Some(lowered) = visit(lane, other_lane) else {
                 return;
             };
-            reach = new_reach;
+            max_distance = lowered;
         }
-        let Some(next) = rows.pop_lowest(reach) else {
+        let Some(next) = rows.pop_lowest(max_distance) else {
             return;
         };
         lane = next;

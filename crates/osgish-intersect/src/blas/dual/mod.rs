@@ -5,13 +5,14 @@
 //! 3. [`SeparationTest`] measures each remaining pair in world space. It alone decides the results.
 //!
 //! An outlier triangle, or one that is far larger than the part of the other mesh that it meets,
-//! searches that mesh on its own as a [`Probe`]. A search that takes long looks for a [`Slab`].
+//! searches that mesh on its own with a [`ProximitySearch`]. A search that takes long looks for
+//! [`SeparatingPlanes`].
 //!
 //! Arrays of two are indexed by *side*: 0 for the first instance and 1 for the second.
 
 mod leaves;
-mod probe;
-mod slab;
+mod planes;
+mod proximity;
 
 use fearless_simd::{Level, Simd};
 use nalgebra::{Point3, Vector3};
@@ -23,14 +24,14 @@ use crate::bvh::{BvhPair, ChildRef, Subtree, transform_outlier_aabb};
 use crate::intersector::Candidate;
 use crate::simd::{call_outlined, dispatch};
 use crate::triangle::separation::{Separation, SeparationTest};
-use probe::Probe;
-use slab::Slab;
+use planes::SeparatingPlanes;
+use proximity::ProximitySearch;
 
-/// The number of steps after which a search first looks for a slab. A *step* is a test of two
-/// leaves or two triangles. Shorter searches visit every tie.
-const MIN_STEPS_BEFORE_SLAB: usize = 4096;
+/// The number of steps after which a search first looks for separating planes. A *step* is a test
+/// of two leaves or two triangles. Shorter searches visit every tie.
+const MIN_STEPS_BEFORE_PLANES: usize = 4096;
 
-/// The number of vertices that a slab can read in about the time of one step.
+/// The number of vertices that can be projected in about the time of one step.
 const VERTICES_PER_STEP: usize = 32;
 
 /// A function that receives two triangles and returns the new limit on the distance. A negative
@@ -50,9 +51,9 @@ struct PairSearch<'a, 'v> {
     /// Two estimates of the direction across the last gap that was visited.
     gap_directions: Option<[Vector3<f64>; 2]>,
     steps: usize,
-    steps_before_slab: usize,
-    /// Whether a slab has shown that no pair is nearer than the limit.
-    is_settled: bool,
+    steps_before_planes: usize,
+    /// Whether separating planes have shown that no pair is nearer than the limit.
+    is_optimal: bool,
 }
 
 impl ShapeQuery<'_> {
@@ -84,12 +85,12 @@ impl ShapeQuery<'_> {
             visit,
             gap_directions: None,
             steps: 0,
-            steps_before_slab: MIN_STEPS_BEFORE_SLAB.max(vertex_count / VERTICES_PER_STEP),
-            is_settled: false,
+            steps_before_planes: MIN_STEPS_BEFORE_PLANES.max(vertex_count / VERTICES_PER_STEP),
+            is_optimal: false,
         };
         search.search_inliers();
         for (side, blas) in blases.iter().enumerate() {
-            if blas.has_outliers() && search.reach() >= 0.0 {
+            if blas.has_outliers() && search.max_distance() >= 0.0 {
                 search.search_outliers(side);
             }
         }
@@ -101,8 +102,8 @@ impl<'a> PairSearch<'a, '_> {
     /// Returns the distance beyond which a lower bound can be culled, which is negative once the
     /// search has ended.
     #[inline(always)]
-    fn reach(&self) -> f64 {
-        if self.limit < 0.0 || self.is_settled {
+    fn max_distance(&self) -> f64 {
+        if self.limit < 0.0 || self.is_optimal {
             f64::NEG_INFINITY
         } else {
             self.limit + self.padding
@@ -125,7 +126,7 @@ impl<'a> PairSearch<'a, '_> {
             simd,
             &bvhs,
             [first, second],
-            self.reach(),
+            self.max_distance(),
             #[inline(always)]
             |placement, pair| {
                 match pair.map(|subtree| subtree.root.is_node()) {
@@ -134,26 +135,40 @@ impl<'a> PairSearch<'a, '_> {
                         #[inline(always)]
                         || self.search_leaves(simd, placement, pair),
                     ),
-                    [false, true] => self.probe_with_leaf(0, pair),
-                    _ => self.probe_with_leaf(1, pair),
+                    [false, true] => self.search_with_leaf(0, pair),
+                    _ => self.search_with_leaf(1, pair),
                 }
                 self.steps += 1;
-                if self.steps > self.steps_before_slab {
-                    self.look_for_slab(placement);
+                if self.steps > self.steps_before_planes {
+                    self.look_for_planes(placement, pair);
                 }
-                self.reach()
+                self.max_distance()
             },
         ));
     }
 
     #[cold]
-    fn look_for_slab(&mut self, placement: &mut BvhPair) {
-        self.steps_before_slab = 2 * self.steps;
-        let directions = self.gap_directions.take().into_iter().flatten();
-        let slabs = directions.filter_map(|along| Slab::new(self.instances, along));
-        if let Some(slab) = slabs.max_by(|a, b| a.width.total_cmp(&b.width)) {
-            self.is_settled = slab.width + self.padding >= self.limit;
-            placement.set_slab(*slab.normal, slab.width);
+    fn look_for_planes(&mut self, placement: &mut BvhPair, pair: &[Subtree; 2]) {
+        self.steps_before_planes = 2 * self.steps;
+        if self.limit <= 0.0 {
+            return;
+        }
+        // If no pair is within the limit so far, try the normal of a triangle that is being tested.
+        let directions = self.gap_directions.or_else(|| {
+            let side = usize::from(pair[0].root.is_node());
+            let leaf = self.leaf(side, pair);
+            let lane = leaf.used_lanes().next()?;
+            let triangle = self.instances[side].triangle(self.blases[side], leaf, lane);
+            let normal = triangle.geometric_normal();
+            Some([normal, -normal])
+        });
+        let directions = directions.into_iter().flatten();
+        let candidates =
+            directions.filter_map(|along| SeparatingPlanes::new(self.instances, along));
+        if let Some(planes) = candidates.max_by(|a, b| a.width.total_cmp(&b.width)) {
+            self.is_optimal =
+                self.gap_directions.is_some() && planes.width + self.padding >= self.limit;
+            placement.set_min_gap(*planes.normal, planes.width);
         }
     }
 
@@ -168,11 +183,11 @@ impl<'a> PairSearch<'a, '_> {
                 second.corners_in(simd, other_to_frame),
             ],
             other_to_frame.point(pair[1].center) - to_frame.point(pair[0].center),
-            self.reach() + vertex_error,
+            self.max_distance() + vertex_error,
             #[inline(always)]
             |lane, other_lane| {
                 self.test_lanes([(first, lane), (second, other_lane)]);
-                (self.limit >= 0.0).then(|| self.reach() + vertex_error)
+                (self.limit >= 0.0).then(|| self.max_distance() + vertex_error)
             },
         );
     }
@@ -186,17 +201,17 @@ impl<'a> PairSearch<'a, '_> {
 
     /// Searches a node of the other side with each triangle of one side's leaf.
     #[inline(never)]
-    fn probe_with_leaf(&mut self, side: usize, pair: &[Subtree; 2]) {
+    fn search_with_leaf(&mut self, side: usize, pair: &[Subtree; 2]) {
         let leaf = self.leaf(side, pair);
         for lane in leaf.used_lanes() {
             let triangle = self.instances[side].triangle(self.blases[side], leaf, lane);
-            self.probe_inliers(side, &triangle, &triangle.corners, pair[1 - side].root);
+            self.search_with_triangle(side, &triangle, &triangle.corners, pair[1 - side].root);
         }
     }
 
     /// Searches the inliers below `root` with one side's triangle. The part of the triangle that
     /// can be near them lies within the convex hull of `hull`.
-    fn probe_inliers(
+    fn search_with_triangle(
         &mut self,
         side: usize,
         triangle: &Candidate<'_>,
@@ -204,10 +219,12 @@ impl<'a> PairSearch<'a, '_> {
         root: ChildRef,
     ) {
         let (instance, blas) = (self.instances[1 - side], self.blases[1 - side]);
-        let reach = self.reach();
+        let max_distance = self.max_distance();
         let mut visit = |other: &Candidate<'_>| self.test_pair(side, triangle, other);
-        if let Some(mut probe) = Probe::from_triangle(triangle, hull, reach, &mut visit) {
-            _ = instance.test_inliers(blas, root, &mut probe);
+        if let Some(mut search) =
+            ProximitySearch::from_triangle(triangle, hull, max_distance, &mut visit)
+        {
+            _ = instance.test_inliers(blas, root, &mut search);
         }
     }
 
@@ -219,28 +236,33 @@ impl<'a> PairSearch<'a, '_> {
         let Some(other_bounds) = other.geometry.bounding_box() else {
             return;
         };
-        let reach = self.reach();
+        let max_distance = self.max_distance();
         let mut visit = |triangle: &Candidate<'_>| {
-            let near_part = probe::clipped_hull(triangle, self.magnitudes[1 - side] + self.reach());
-            self.probe_inliers(side, triangle, &near_part, other_blas.bvh().root);
+            let near_part =
+                proximity::clipped_hull(triangle, self.magnitudes[1 - side] + self.max_distance());
+            self.search_with_triangle(side, triangle, &near_part, other_blas.bvh().root);
 
             // The first side tests the pairs of two outliers.
-            let reach = self.reach();
+            let max_distance = self.max_distance();
             let mut visit = |other: &Candidate<'_>| self.test_pair(side, triangle, other);
             if side == 0
-                && let Some(mut probe) =
-                    Probe::from_triangle(triangle, &triangle.corners, reach, &mut visit)
+                && let Some(mut search) = ProximitySearch::from_triangle(
+                    triangle,
+                    &triangle.corners,
+                    max_distance,
+                    &mut visit,
+                )
             {
-                _ = other.test_outliers(&mut probe, PrimitiveKind::Triangle, &other_blas.outliers);
+                _ = other.test_outliers(&mut search, PrimitiveKind::Triangle, &other_blas.outliers);
             }
-            self.reach()
+            self.max_distance()
         };
         let other_bounds = transform_outlier_aabb(&other_bounds, other.to_world);
-        let mut probe = Probe::from_aabb(other_bounds, reach, &mut visit);
-        _ = instance.test_outliers(&mut probe, PrimitiveKind::Triangle, &blas.outliers);
+        let mut search = ProximitySearch::from_aabb(other_bounds, max_distance, &mut visit);
+        _ = instance.test_outliers(&mut search, PrimitiveKind::Triangle, &blas.outliers);
     }
 
-    /// Tests one side's triangle against a triangle of the other side. Returns the new reach.
+    /// Tests one side's triangle against a triangle of the other side. Returns the new maximum.
     fn test_pair(&mut self, side: usize, triangle: &Candidate<'_>, other: &Candidate<'_>) -> f64 {
         let pair @ [first, second] = match side {
             0 => [triangle, other],
@@ -256,7 +278,7 @@ impl<'a> PairSearch<'a, '_> {
             }
         }
         self.steps += 1;
-        self.reach()
+        self.max_distance()
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ pub(crate) struct BvhPair {
     /// The axes of the first frame, as rows.
     first_axes: Matrix3<f64>,
     /// A third frame, and a distance by which the BVHs' items are apart along its x axis.
-    slab: Option<([Affine; 2], f64)>,
+    planes: Option<([Affine; 2], f64)>,
     /// The world-space lengths of each BVH's axes.
     axis_lengths: [Vector3<f64>; 2],
 }
@@ -74,15 +74,15 @@ impl BvhPair {
             axis_lengths: [0, 1].map(|side| frames[side][side].abs_linear.row_sum_tr()),
             frames,
             first_axes: axes[0],
-            slab: None,
+            planes: None,
         }
     }
 
     /// Notes that the BVHs' items are at least `gap` apart along a world-space direction.
-    pub(crate) fn set_slab(&mut self, direction: Vector3<f64>, gap: f64) {
+    pub(crate) fn set_min_gap(&mut self, direction: Vector3<f64>, gap: f64) {
         let x = self.first_axes * direction;
         let y = Vector3::ith(x.iamin(), 1.0);
-        self.slab = orthonormal_rows(&Matrix3::from_columns(&[x, y, y])).map(|axes| {
+        self.planes = orthonormal_rows(&Matrix3::from_columns(&[x, y, y])).map(|axes| {
             let rotate = |map: &Affine| Affine::rotated(&axes, &map.linear, map.offset);
             (self.frames[0].each_ref().map(rotate), gap)
         });
@@ -103,16 +103,16 @@ impl BvhPair {
         &self.frames[0]
     }
 
-    /// Visits the pairs of subtrees whose boxes are within `reach` of each other. Each pair is two
-    /// leaves, or a leaf and a much smaller node. `visit` returns the new reach, and a negative
-    /// value ends the traversal.
+    /// Visits the pairs of subtrees whose boxes are within `max_distance` of each other. Each pair
+    /// is two leaves, or a leaf and a much smaller node. `visit` returns the new maximum, and a
+    /// negative value ends the traversal.
     #[inline(always)]
     pub(crate) fn traverse<S: Simd, L>(
         &mut self,
         simd: S,
         bvhs: &[Bvh<'_, L>; 2],
         mut pair: [Subtree; 2],
-        mut reach: f64,
+        mut max_distance: f64,
         mut visit: impl FnMut(&mut Self, &[Subtree; 2]) -> f64,
     ) {
         let mut stack = SmallVec::<[Split<'_, S>; 24]>::new();
@@ -127,18 +127,18 @@ impl BvhPair {
                     other,
                 });
             } else {
-                reach = visit(self, &pair);
-                if reach < 0.0 {
+                max_distance = visit(self, &pair);
+                if max_distance < 0.0 {
                     return;
                 }
             }
 
-            // Climb until a node has another child within reach.
+            // Climb until a node has another child within `max_distance`.
             pair = loop {
                 let Some(split) = stack.last_mut() else {
                     return;
                 };
-                if let Some(lane) = split.priorities.pop_lowest(reach * reach) {
+                if let Some(lane) = split.priorities.pop_lowest(max_distance * max_distance) {
                     let node = split.node;
                     let child = Subtree::from_aabb32(node.children[lane], node.child_aabb(lane));
                     break match split.side {
@@ -191,7 +191,7 @@ impl BvhPair {
             max_gap = max_gap.max(x).max(y.max(z));
             distance_squared = distance_squared.max(sum_of_positive_squares(gaps));
         }
-        if let Some((frame, min_gap)) = &self.slab {
+        if let Some((frame, min_gap)) = &self.planes {
             let [x, y, z] = gaps_in_frame(frame, side, boxes, other);
             let x = x.max(*min_gap);
             max_gap = max_gap.max(x);

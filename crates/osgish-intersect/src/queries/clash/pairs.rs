@@ -55,7 +55,7 @@ pub(super) fn for_each_near_pair(
     let context = traversed.context(HitLimit::All);
     context.traverse_shape(&mut shape, |_, instance| {
         let bounds = world_aabb(&instance)
-            .filter(|_| compare_claims(instance.path_key, traversed, listed).is_ge());
+            .filter(|_| compare_subgraphs(instance.path_key, traversed, listed).is_ge());
         let Some(bounds) = bounds else {
             return ControlFlow::Continue(());
         };
@@ -124,12 +124,12 @@ impl<'a> List<'a> {
     fn try_fill(&mut self, query: &Query<'a>, other: &Query<'_>, max_len: usize) -> bool {
         self.instances.clear();
         let mut count = 0;
-        for_each_instance(query, &mut |instance| {
+        for_each_instance(query, &|_| Some(0.0), &mut |instance| {
             count += 1;
             if count > max_len {
                 return ControlFlow::Break(());
             }
-            if compare_claims(instance.path_key, query, other).is_ge()
+            if compare_subgraphs(instance.path_key, query, other).is_ge()
                 && let Some(bounds) = world_aabb(&instance)
                 && let Ok(node) = query.scene().node(instance.node.id())
             {
@@ -148,13 +148,14 @@ impl<'a> List<'a> {
     /// Returns the paths of the listed instances that also belong to `other`.
     fn shared_with(&self, listed: &Query<'_>, other: &Query<'_>) -> FxHashSet<&PathKey> {
         let paths = self.instances.iter().map(|instance| &instance.path);
-        let contested: FxHashSet<&PathKey> = paths
-            .filter(|path| compare_claims(path, listed, other).is_eq())
+        let in_both_subgraphs: FxHashSet<&PathKey> = paths
+            .filter(|path| compare_subgraphs(path, listed, other).is_eq())
             .collect();
         let mut shared = FxHashSet::default();
-        if !contested.is_empty() {
-            for_each_instance(other, &mut |instance| {
-                shared.extend(contested.get(instance.path_key));
+        if !in_both_subgraphs.is_empty() {
+            let touches_list = |bounds: &BoundingBox| self.distance(bounds, 0.0);
+            for_each_instance(other, &touches_list, &mut |instance| {
+                shared.extend(in_both_subgraphs.get(instance.path_key));
                 ControlFlow::Continue(())
             });
         }
@@ -204,9 +205,10 @@ impl<'a> List<'a> {
     }
 }
 
-/// Compares the claims of two queries to an instance of the first. The claim of the narrower
-/// subgraph is the greater. A query has no claim outside its scene and its subgraph.
-fn compare_claims(path: &PathKey, query: &Query<'_>, other: &Query<'_>) -> Ordering {
+/// Compares how narrowly two queries select an instance of the first. The result is `Greater` if
+/// the first query's subgraph is the narrower, or if `other` excludes the instance. Equal subgraphs
+/// give `Equal`, whatever the masks are.
+fn compare_subgraphs(path: &PathKey, query: &Query<'_>, other: &Query<'_>) -> Ordering {
     let scene = query.scene();
     if !ptr::eq(scene, other.scene()) {
         return Ordering::Greater;
@@ -218,9 +220,9 @@ fn compare_claims(path: &PathKey, query: &Query<'_>, other: &Query<'_>) -> Order
     nodes_up.push(path.bottom());
     nodes_up.extend(path.links_up(scene).map(|link| link.to));
 
-    // A claim is the depth of the subgraph's top on the instance's path, and then the number of
-    // shared nodes at which the subgraph chooses one parent.
-    let claim = |query: &Query<'_>| {
+    // A subgraph is narrower if its top is deeper on the instance's path, or else if it chooses one
+    // parent at more shared nodes.
+    let narrowness = |query: &Query<'_>| {
         let Some(subgraph) = query.subgraph() else {
             return Some((0, 0));
         };
@@ -234,19 +236,22 @@ fn compare_claims(path: &PathKey, query: &Query<'_>, other: &Query<'_>) -> Order
         let choices = subgraph.nodes().skip(1).filter(is_shared).count();
         Some((path.depth() - height, choices))
     };
-    claim(query).cmp(&claim(other))
+    let is_admitted = |&id: &NodeId| scene.node(id).is_ok_and(|node| other.admits(node));
+    let other_narrowness = narrowness(other).filter(|_| nodes_up.iter().all(is_admitted));
+    narrowness(query).cmp(&other_narrowness)
 }
 
+/// Visits the instances in the AABBs whose `distance` is 0.
 fn for_each_instance(
     query: &Query<'_>,
+    distance: &dyn Fn(&BoundingBox) -> Option<f64>,
     visit: &mut dyn FnMut(LeafInstance<'_>) -> ControlFlow<()>,
 ) {
-    let mut everything = ByDistance {
-        distance: |_: &BoundingBox| Some(0.0),
-        limit: &Cell::new(0.0),
-    };
+    let limit = &Cell::new(0.0);
     let context = query.context(HitLimit::All);
-    context.traverse_shape(&mut everything, |_, instance| visit(instance));
+    context.traverse_shape(&mut ByDistance { distance, limit }, |_, instance| {
+        visit(instance)
+    });
 }
 
 fn world_aabb(instance: &LeafInstance<'_>) -> Option<BoundingBox> {

@@ -167,8 +167,9 @@ fn check(first: &Query<'_>, second: &Query<'_>, within: f64) -> usize {
     let is_one_scene = std::ptr::eq(first.scene(), second.scene());
     let mut sides = [instances(first), instances(second)];
     for (side, (own, other)) in [(first, second), (second, first)].into_iter().enumerate() {
-        if let (true, None, Some(top)) = (is_one_scene, own.subgraph(), other.subgraph()) {
-            sides[side].retain(|instance| !instance.path.passes_through(top));
+        if let (true, None, Some(_)) = (is_one_scene, own.subgraph(), other.subgraph()) {
+            let inner = instances(other);
+            sides[side].retain(|instance| inner.iter().all(|taken| taken.path != instance.path));
         }
     }
     let index_in = |side: usize, path: &NodePath| sides[side].iter().position(|x| x.path == *path);
@@ -268,6 +269,7 @@ fn masks_and_subgraphs_of_one_scene_agree_with_brute_force() {
         check(&masked(1), &masked(2), 0.05);
         check(&part, &masked(1), 0.05);
         check(&whole, &part, 0.05);
+        check(&part.clone().with_mask(1), &masked(2), 0.05);
     }
 }
 

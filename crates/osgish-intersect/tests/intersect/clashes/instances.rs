@@ -55,6 +55,22 @@ fn a_subgraph_inside_the_other_query_belongs_to_itself_alone() {
 }
 
 #[test]
+fn an_instance_that_a_subgraph_masks_out_stays_in_the_other_query() {
+    let mut scene = Scene::new();
+    let root = scene.root();
+    let floor = scene.add(root, Group::new()).unwrap();
+    let [pipe, wall] = [1, 2].map(|mask: u32| {
+        let part = add_cube(&mut scene, floor, mask.into(), 0.0);
+        scene.node_mut(part).unwrap().set_mask(mask);
+        part
+    });
+    let pipes = Query::new(&scene).with_subgraph(floor).with_mask(1);
+    let walls = Query::new(&scene).with_mask(2);
+    assert_eq!(parents(&scene, &pipes.clashes(&walls, 0.0)), [[pipe, wall]]);
+    assert_eq!(parents(&scene, &walls.clashes(&pipes, 0.0)), [[wall, pipe]]);
+}
+
+#[test]
 fn one_instance_of_a_shared_model_clashes_with_the_others() {
     let mut scene = Scene::new();
     let root = scene.root();

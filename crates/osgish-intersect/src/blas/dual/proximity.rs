@@ -1,4 +1,4 @@
-//! [`Probe`], an intersector that finds the triangles near one triangle or one AABB.
+//! [`ProximitySearch`], an intersector that finds the triangles near one triangle or one AABB.
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::internal::{TRANSFORM_PADDING, direction};
@@ -12,17 +12,17 @@ use crate::triangle::oversized::clip_to_cube;
 /// The bound on the rounding error of a clipped corner, as a fraction of the cube's half size.
 const CLIPPING_ERROR: f64 = 1e-8;
 
-/// A function that tests a triangle and returns the new reach. A negative reach ends the search.
+/// A function that tests a triangle and returns the new maximum. A negative value ends the search.
 type Visitor<'a> = &'a mut dyn FnMut(&Candidate<'_>) -> f64;
 
-/// A convex shape, and a search for the triangles within `reach` of it.
-pub(super) struct Probe<'a> {
+/// A convex shape, and a search for the triangles within `max_distance` of it.
+pub(super) struct ProximitySearch<'a> {
     bounds: BoundingBox,
     /// The half-spaces behind a triangle's front and back.
     faces: [HalfSpace; 2],
     /// The half-spaces inside a triangle's edges. They are perpendicular to the `faces`.
     edges: [HalfSpace; 3],
-    reach: f64,
+    max_distance: f64,
     visit: Visitor<'a>,
 }
 
@@ -49,26 +49,26 @@ pub(super) fn clipped_hull(triangle: &Candidate<'_>, magnitude: f64) -> Vec<Poin
         .collect()
 }
 
-impl<'a> Probe<'a> {
-    pub(super) fn from_aabb(bounds: BoundingBox, reach: f64, visit: Visitor<'a>) -> Self {
+impl<'a> ProximitySearch<'a> {
+    pub(super) fn from_aabb(bounds: BoundingBox, max_distance: f64, visit: Visitor<'a>) -> Self {
         Self {
             bounds,
             faces: Default::default(),
             edges: Default::default(),
-            reach,
+            max_distance,
             visit,
         }
     }
 
-    /// Creates a probe for the part of a triangle in the convex hull of some points. Returns `None`
-    /// if there are no points, or if the reach is negative.
+    /// Creates a search for the part of a triangle in the convex hull of some points. Returns
+    /// `None` if there are no points, or if `max_distance` is negative.
     pub(super) fn from_triangle(
         triangle: &Candidate<'_>,
         hull: &[Point3<f64>],
-        reach: f64,
+        max_distance: f64,
         visit: Visitor<'a>,
     ) -> Option<Self> {
-        let bounds = BoundingBox::around(hull.iter().copied()).filter(|_| reach >= 0.0)?;
+        let bounds = BoundingBox::around(hull.iter().copied()).filter(|_| max_distance >= 0.0)?;
         let [a, b, c] = triangle.corners;
         let normal = *triangle.normal() * triangle.instance.handedness;
         let inside_edge = |edge: Vector3<f64>| {
@@ -80,7 +80,7 @@ impl<'a> Probe<'a> {
         Some(Self {
             faces: [normal, -normal].map(|normal| HalfSpace::around(hull, normal)),
             edges: [b - a, c - b, a - c].map(inside_edge),
-            ..Self::from_aabb(bounds, reach, visit)
+            ..Self::from_aabb(bounds, max_distance, visit)
         })
     }
 }
@@ -107,7 +107,7 @@ impl HalfSpace {
     }
 }
 
-impl Intersector for Probe<'_> {
+impl Intersector for ProximitySearch<'_> {
     #[inline(always)]
     fn test_box(&self, bounds: &BoundingBox) -> Option<f64> {
         let [front, back] = &self.faces;
@@ -123,8 +123,8 @@ impl Intersector for Probe<'_> {
     }
 
     fn test_primitive(&mut self, candidate: &Candidate<'_>) -> Flow {
-        self.reach = (self.visit)(candidate);
-        if self.reach < 0.0 {
+        self.max_distance = (self.visit)(candidate);
+        if self.max_distance < 0.0 {
             Flow::Stop
         } else {
             Flow::Continue
@@ -133,11 +133,11 @@ impl Intersector for Probe<'_> {
 
     #[inline(always)]
     fn cutoff(&self) -> f64 {
-        self.reach * self.reach
+        self.max_distance * self.max_distance
     }
 
     fn query_bounds(&self) -> Option<BoundingBox> {
-        let margin = Vector3::repeat(self.reach);
+        let margin = Vector3::repeat(self.max_distance);
         let bounds = BoundingBox {
             min: self.bounds.min - margin,
             max: self.bounds.max + margin,

@@ -1,24 +1,25 @@
-//! [`Slab`], the empty space between two parallel planes that separate two meshes.
+//! [`SeparatingPlanes`], two parallel planes with a mesh behind each.
 //!
 //! Flat faces that are parallel defeat branch and bound: all their triangles tie, and so do the
-//! AABBs of a tilted face for a long way around. The slab across the shortest gap so far shows that
+//! AABBs of a tilted face for a long way around. Planes across the shortest gap so far show that
 //! no other gap is shorter or, if the faces are not quite flat, that only a gap straight across can
 //! be. For two faces of 100,000 triangles, that takes milliseconds instead of seconds.
+//! No such planes exist if one mesh surrounds the other.
 
 use nalgebra::{Unit, Vector3};
 use osgish_core::internal::{direction, linear_part};
 
 use crate::blas::ShapeQuery;
 
-pub(super) struct Slab {
+pub(super) struct SeparatingPlanes {
     /// The world-space direction from the first mesh to the second.
     pub(super) normal: Unit<Vector3<f64>>,
     /// A lower bound on the distance between the meshes, up to rounding.
     pub(super) width: f64,
 }
 
-impl Slab {
-    /// Returns the slab along a direction. This reads every vertex of both meshes.
+impl SeparatingPlanes {
+    /// Returns the planes across a direction. This reads every vertex of both meshes.
     pub(super) fn new([first, second]: [&ShapeQuery<'_>; 2], along: Vector3<f64>) -> Option<Self> {
         let normal = direction(along)?;
         let width = -(support(first, *normal) + support(second, -*normal));
