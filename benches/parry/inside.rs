@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use cpu_time::ThreadTime;
 use fastrand::Rng;
 use osgish::{Geometry, Point3, Query, Scene, Shape, Vector3};
 
-use crate::{QUERY_COUNT, ROUNDS, TOLERANCE};
+use crate::timing::print_row;
+use crate::{QUERY_COUNT, TOLERANCE};
 
 #[derive(Clone, Copy)]
 enum PointQuery {
@@ -116,36 +116,11 @@ pub(crate) fn benchmark() {
             ("signed distance", PointQuery::SignedDistance),
         ] {
             for (range, points) in &point_sets {
-                let ([osgish, parry_f32, parry_f64], mismatches) = measure(&runners, kind, points);
-                let ratio = osgish / parry_f32.min(parry_f64);
-                println!(
-                    "| {name}, {} triangles | {query_name}, {range} | {osgish:.3} | {parry_f32:.3} \
-                     | {parry_f64:.3} | {ratio:.2} | {mismatches} |",
-                    geometry.triangle_count(),
-                );
+                let mesh_name = format!("{name}, {} triangles", geometry.triangle_count());
+                let query_name = format!("{query_name}, {range}");
+                let run = |library: usize, &point: &_| runners[library](kind, point);
+                print_row(&mesh_name, &query_name, points, TOLERANCE, run);
             }
         }
     }
-}
-
-/// Does the same as [`crate::measure`], for points.
-fn measure(
-    runners: &[Runner<'_>; 3],
-    kind: PointQuery,
-    points: &[Point3<f64>],
-) -> ([f64; 3], usize) {
-    let mut best_times = [f64::INFINITY; 3];
-    let mut results: [Vec<f64>; 3] = Default::default();
-    for _ in 0..ROUNDS {
-        for (index, runner) in runners.iter().enumerate() {
-            let start = ThreadTime::now();
-            results[index] = points.iter().map(|&point| runner(kind, point)).collect();
-            let microseconds = start.elapsed().as_secs_f64() * 1e6 / points.len() as f64;
-            best_times[index] = best_times[index].min(microseconds);
-        }
-    }
-    let [osgish, _, parry_f64] = results;
-    let pairs = osgish.iter().zip(&parry_f64);
-    let mismatches = pairs.filter(|(a, b)| (*a - *b).abs() > TOLERANCE).count();
-    (best_times, mismatches)
 }

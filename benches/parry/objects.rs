@@ -1,24 +1,16 @@
-//! Times the queries of one object against another, in osgish and in parry.
-//!
-//! Run it with `cargo run --release --package osgish-parry --bin objects`.
+//! Times the queries of one object against another.
 //!
 //! Each query first moves one of two balls to a new pose, as an application does in each frame.
 //! osgish's time includes the edit of the scene and the creation of both `Query` values.
 
-use std::hint::black_box;
-
-use cpu_time::ThreadTime;
 use osgish::{Geometry, Matrix4, Query, Scene, Shape, Transform, Vector3};
+
+use crate::timing::print_row;
 
 /// The distance within which `clashes` and parry's `contact` report a pair.
 const CLEARANCE: f64 = 0.05;
 /// Two results count as a mismatch if they differ by more than this.
 const TOLERANCE: f64 = 1e-6;
-const MAX_ROUNDS: usize = 7;
-/// A round repeats the poses until it has taken this long.
-const MIN_ROUND_SECONDS: f64 = 0.005;
-/// No further round starts once the rounds of a row have taken this long.
-const MAX_ROW_SECONDS: f64 = 2.0;
 
 /// Each case's name, the radius of the moving ball, and its distance from a fixed ball of radius 1.
 const CASES: [(&str, f64, f64); 5] = [
@@ -134,45 +126,8 @@ macro_rules! parry_runner {
     }};
 }
 
-/// Times osgish, parry's `f32` build and parry's `f64` build, which take turns.
-///
-/// Returns each runner's best time in microseconds per query, and the number of poses for which
-/// osgish and the `f64` build disagree.
-fn measure(runners: &mut [Runner; 3], kind: QueryKind, poses: &[Placement]) -> ([f64; 3], usize) {
-    let mut best_times = [f64::INFINITY; 3];
-    let mut results = [(); 3].map(|()| vec![0.0; poses.len()]);
-    // Reading the clock takes longer than the quickest queries, so each round repeats the poses.
-    let mut repeats = [1; 3];
-    let row_start = ThreadTime::now();
-    for _ in 0..MAX_ROUNDS {
-        for (index, runner) in runners.iter_mut().enumerate() {
-            let start = ThreadTime::now();
-            for _ in 0..repeats[index] {
-                for (pose, result) in poses.iter().zip(&mut results[index]) {
-                    *result = black_box(runner(kind, black_box(pose)));
-                }
-            }
-            let seconds = start.elapsed().as_secs_f64() / f64::from(repeats[index]);
-            repeats[index] = (MIN_ROUND_SECONDS / seconds).ceil() as u32;
-            best_times[index] = best_times[index].min(seconds * 1e6 / poses.len() as f64);
-        }
-        if row_start.elapsed().as_secs_f64() > MAX_ROW_SECONDS {
-            break;
-        }
-    }
-
-    let [osgish, _, parry_f64] = results;
-    let pairs = osgish.iter().zip(&parry_f64);
-    let mismatches = pairs.filter(|(a, b)| (*a - *b).abs() > TOLERANCE).count();
-    (best_times, mismatches)
-}
-
-fn main() {
-    println!(
-        "| triangles | case | query | osgish, µs | parry f32 | parry f64 | ratio to the faster \
-         | results that differ |"
-    );
-    println!("| --- | --- | --- | --- | --- | --- | --- | --- |");
+/// Prints the table's rows.
+pub(crate) fn benchmark() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut random_vector = || Vector3::from_fn(|_, _| 2.0 * rng.f64() - 1.0);
     for (detail, pose_count) in [(0.8, 32), (8.0, 4)] {
@@ -191,14 +146,9 @@ fn main() {
                 })
                 .collect();
             for (query, kind) in QUERIES {
-                let ([osgish, parry_f32, parry_f64], mismatches) =
-                    measure(&mut runners, kind, &poses);
-                let ratio = osgish / parry_f32.min(parry_f64);
-                println!(
-                    "| {} | {case} | {query} | {osgish:.2} | {parry_f32:.2} | {parry_f64:.2} \
-                     | {ratio:.4} | {mismatches} |",
-                    balls[0].triangle_count()
-                );
+                let scene_name = format!("{case}, {} triangles", balls[0].triangle_count());
+                let run = |library: usize, pose: &_| runners[library](kind, pose);
+                print_row(&scene_name, query, &poses, TOLERANCE, run);
             }
         }
     }

@@ -152,7 +152,7 @@ impl<'a> Query<'a> {
     /// distance from it.
     ///
     /// By default, the eye is at a segment's start, a point query's point, or a capsule's centre.
-    /// For a polytope or a plane, the default eye is the world's origin.
+    /// For a polytope, a plane or two objects, the default eye is the world's origin.
     #[doc(alias = "setReferenceEyePoint")]
     pub fn with_eye(mut self, eye: impl Into<Point3<f64>>) -> Self {
         self.options.traversal = self.options.traversal.with_eye(eye);
