@@ -258,9 +258,10 @@ impl Camera {
 
 #[cfg(feature = "serde")]
 mod serialize {
+    use nalgebra::Matrix4;
     use serde::{Deserialize, Serialize};
 
-    use super::{Camera, Matrix4, Viewport};
+    use super::{Camera, Viewport};
 
     /// A camera's serialised form, which leaves out the eye that follows from the view.
     #[derive(Serialize, Deserialize)]

@@ -60,9 +60,10 @@ impl Placement {
 
 #[cfg(feature = "serde")]
 mod serialize {
+    use nalgebra::{Point3, Vector3};
     use serde::{Deserialize, Serialize};
 
-    use super::{Placement, Point3, SettingError, Vector3};
+    use super::{Placement, SettingError};
 
     /// The arguments of [`Placement::new`].
     #[derive(Serialize, Deserialize)]

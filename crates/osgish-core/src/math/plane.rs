@@ -68,9 +68,10 @@ impl Plane {
 
 #[cfg(feature = "serde")]
 mod serialize {
+    use nalgebra::{Unit, Vector3};
     use serde::Deserialize;
 
-    use super::{Plane, Unit, Vector3};
+    use super::Plane;
 
     /// A plane that has not been validated.
     #[derive(Deserialize)]

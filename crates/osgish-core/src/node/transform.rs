@@ -261,15 +261,14 @@ impl Default for PositionAttitude {
 
 #[cfg(feature = "serde")]
 mod serialize {
+    use nalgebra::{Quaternion, UnitQuaternion};
     use serde::{Deserialize, Deserializer, de};
-
-    use super::UnitQuaternion;
 
     /// Reads a quaternion and normalises it, which nalgebra does not do.
     pub(super) fn attitude<'de, D: Deserializer<'de>>(
         input: D,
     ) -> Result<UnitQuaternion<f64>, D::Error> {
-        let quaternion = nalgebra::Quaternion::<f64>::deserialize(input)?;
+        let quaternion = Quaternion::<f64>::deserialize(input)?;
         match quaternion.norm() {
             // Normalising a unit quaternion again could change its last bits.
             norm if (norm - 1.0).abs() <= 4.0 * f64::EPSILON => {
