@@ -10,7 +10,7 @@ use osgish::terrain::{Position, Terrain};
 use osgish::{BoundingBox, Point2, Point3, Touch};
 use rayon::prelude::*;
 
-use super::options::{SightFlags, TerrainFlags};
+use super::options::TerrainFlags;
 use super::rows::{self, RowAnswer, RowCommand};
 use crate::args::WHOLE_SCENE_MEMORY_HELP;
 use crate::error::{CliError, Result, RowError};
@@ -56,14 +56,6 @@ impl RowCommand for Distance {
 
     fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Position> {
         read_points(reader, name)
-    }
-
-    fn sight_flags(&self) -> Option<&SightFlags> {
-        None
-    }
-
-    fn batch_len(terrain: &Terrain<'_>) -> usize {
-        terrain.batch_len()
     }
 
     fn check(terrain: &Terrain<'_>, position: Position) -> Result<(), RowError> {

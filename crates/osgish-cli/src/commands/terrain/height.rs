@@ -8,7 +8,7 @@ use osgish::io::{Records, read_points};
 use osgish::terrain::{Answer, Position, Surface, Terrain};
 use osgish::{BoundingBox, Point2};
 
-use super::options::{SightFlags, TerrainFlags};
+use super::options::TerrainFlags;
 use super::rows::{self, RowCommand};
 use crate::error::{Result, RowError};
 use crate::output::table::Cell;
@@ -43,14 +43,6 @@ impl RowCommand for Height {
 
     fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Position> {
         read_points(reader, name)
-    }
-
-    fn sight_flags(&self) -> Option<&SightFlags> {
-        None
-    }
-
-    fn batch_len(terrain: &Terrain<'_>) -> usize {
-        terrain.batch_len()
     }
 
     fn check(terrain: &Terrain<'_>, position: Position) -> Result<(), RowError> {

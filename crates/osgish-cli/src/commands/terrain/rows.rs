@@ -51,10 +51,14 @@ pub(super) trait RowCommand: Sync {
     fn read(reader: Box<dyn Read>, name: &Path) -> Records<'static, Self::Query>;
 
     /// Returns the flags for sight lines, if the subcommand has them.
-    fn sight_flags(&self) -> Option<&SightFlags>;
+    fn sight_flags(&self) -> Option<&SightFlags> {
+        None
+    }
 
     /// Returns the maximum number of queries to run at once.
-    fn batch_len(terrain: &Terrain<'_>) -> usize;
+    fn batch_len(terrain: &Terrain<'_>) -> usize {
+        terrain.batch_len()
+    }
 
     /// Returns an error if the query's coordinates are invalid for this terrain.
     fn check(terrain: &Terrain<'_>, query: Self::Query) -> Result<(), RowError>;

@@ -30,8 +30,8 @@ pub(crate) struct Shells {
     net_area: Vector3<f64>,
     /// The same sum with each component taken as positive.
     gross_area: Vector3<f64>,
-    /// Whether each vertex is on the boundary, or shares its position with another.
-    is_pinned: Vec<bool>,
+    /// Whether each vertex is on the boundary, or on a *seam*, where vertices share a position.
+    is_on_seam_or_boundary: Vec<bool>,
 }
 
 impl Shells {
@@ -40,11 +40,11 @@ impl Shells {
         let half_edges = sorted_half_edges(geometry, &welded);
         let mut weights = choose_weights(geometry, &half_edges);
 
-        let mut is_pinned = vec![false; welded.len()];
+        let mut is_on_seam_or_boundary = vec![false; welded.len()];
         for (vertex, &first) in welded.iter().enumerate() {
             if first as usize != vertex {
-                is_pinned[vertex] = true;
-                is_pinned[first as usize] = true;
+                is_on_seam_or_boundary[vertex] = true;
+                is_on_seam_or_boundary[first as usize] = true;
             }
         }
         let mut boundary_edges = Vec::new();
@@ -52,7 +52,7 @@ impl Shells {
             let excess = net_uses(edge, |triangle| weights[triangle].open);
             if excess != 0 {
                 let ends = edge[0].ends.map(|end| {
-                    is_pinned[end as usize] = true;
+                    is_on_seam_or_boundary[end as usize] = true;
                     geometry
                         .vertex(end)
                         .expect("a triangle's indices are in range")
@@ -88,7 +88,7 @@ impl Shells {
             }),
             net_area,
             gross_area,
-            is_pinned,
+            is_on_seam_or_boundary,
         }
     }
 
@@ -108,7 +108,7 @@ impl Shells {
         };
         if indices
             .iter()
-            .any(|&vertex| self.is_pinned[vertex as usize])
+            .any(|&vertex| self.is_on_seam_or_boundary[vertex as usize])
         {
             return None;
         }

@@ -40,14 +40,16 @@ impl Query<'_> {
     /// Returns whether a point is inside a solid, or lies on a triangle.
     ///
     /// - **Closed meshes** give exact answers. Vertices are matched by position, and a solid may be
-    ///   split over several drawables. Solids may overlap, be mirrored or be wound inside out, and
-    ///   a closed mesh may have flipped or doubled triangles. A shell that faces inward within
-    ///   another shell of the same mesh is a cavity.
+    ///   split over several drawables. Solids may overlap, be mirrored or be wound inside out.
+    /// - **Within one drawable**, a closed mesh may also have flipped triangles, or triangles that
+    ///   are repeated with the same corners. Where a shell that faces inward overlaps one that
+    ///   faces outward, it is a cavity.
     /// - **Meshes with holes** contain the points at which their generalised winding number
     ///   exceeds ½: the points that see the backs of the triangles in over half of all directions.
-    ///   Open drawables whose edges meet count as one mesh. Other surfaces, such as the ground that
-    ///   a mesh stands on, take nothing from it. A mesh whose holes are small may also be wound
-    ///   inside out.
+    ///   Open drawables whose edges meet count as one mesh. Other drawables, such as the ground
+    ///   that a mesh stands on, take nothing from it. A mesh whose holes are small may also be
+    ///   wound inside out. The winding number below a terrain is close to ½, so there the answer
+    ///   depends on the relief: use [`terrain`](Self::terrain) to find what is underground.
     ///
     /// The setting of [`with_faces`](Self::with_faces) has no effect. The first test of a new or
     /// edited geometry sorts its edges.
@@ -96,15 +98,10 @@ impl Query<'_> {
             #[inline(always)]
             |search, instance| search.visit(level, &instance),
         );
+        let is_whole_scene = !search.nearest.is_full();
         if search.location == Location::Outside
-            && !search.pieces.is_empty()
-            && open::contains(
-                self,
-                point,
-                &search.pieces,
-                !search.nearest.is_full(),
-                cache,
-            )
+            && !(is_whole_scene && search.pieces.is_empty())
+            && open::contains(self, point, &search.pieces, is_whole_scene, cache)
         {
             return Location::Inside;
         }
@@ -151,8 +148,8 @@ impl InsideSearch {
         if crossings.closed > 0 || (crossings.closed < 0 && shells.is_closed()) {
             self.location = Location::Inside;
         } else if !shells.is_closed() {
-            self.pieces
-                .extend(Piece::new(instance, shells).map(|piece| (piece, crossings)));
+            let piece = Piece::new(instance.path_key, instance.world_matrix, shells);
+            self.pieces.extend(piece.map(|piece| (piece, crossings)));
         }
         ControlFlow::Continue(())
     }

@@ -2,20 +2,22 @@
 //!
 //! Each [surface](super::surface) near the point is judged alone, so that the ground's winding
 //! number of about −½ takes nothing from a building. If none encloses the point but together they
-//! come close, the winding number of the whole scene decides. [`rays`] estimate that number if the
-//! sum would have too many terms.
+//! come close, the winding number of the whole scene decides. In a large scene, [`rays`] find the
+//! surfaces that are not near, and estimate that number.
 
 use std::collections::HashSet;
 use std::slice;
 
 use nalgebra::Point3;
+use osgish_core::internal::PathKey;
 
 use super::rays;
-use super::surface::{Piece, SurfaceCache, SurfaceSearch, is_nearly_closed};
+use super::surface::{MAX_PIECES, Piece, SurfaceCache, SurfaceSearch, is_nearly_closed};
 use crate::blas::{Crossings, WorldBoundary};
 use crate::query::Query;
 
-/// The successive accuracies of a winding number, as in [`WorldBoundary::winding_number`].
+/// The successive accuracies of a winding number: Barill's β, as in
+/// [`WorldBoundary::winding_number`].
 const MIN_RADII: [f64; 5] = [3.0, 8.0, 24.0, 96.0, f64::INFINITY];
 
 /// The winding number above which a point is inside. The excess over ½ covers rounding, so that
@@ -45,27 +47,43 @@ pub(super) fn contains(
             *crossings,
         );
     }
+    let surrounding = if is_whole_scene {
+        Vec::new()
+    } else {
+        rays::surrounding_pieces(query, point)
+    };
+    // One ray may leave through a hole.
+    let is_surrounded = surrounding.len() >= rays::OCTANTS - 1;
     let search = SurfaceSearch {
         query,
         point,
         all_pieces: is_whole_scene.then_some(nearby),
         cache,
+        max_pieces: if is_surrounded {
+            usize::MAX
+        } else {
+            MAX_PIECES
+        },
     };
 
-    // The crossed pieces come first, since the others are often parts of the same surfaces.
+    // The pieces that a ray crosses come first, since the others are often parts of their surfaces.
     let (crossed, missed): (Vec<_>, Vec<_>) = nearby
         .iter()
         .partition(|(_, crossings)| *crossings != Crossings::default());
+    let on_rays = crossed.iter().map(|(piece, _)| piece).chain(&surrounding);
+    let pieces = on_rays
+        .map(|piece| (piece, true))
+        .chain(missed.iter().map(|(piece, _)| (piece, false)));
     let mut examined = HashSet::new();
     let mut surface_count = 0;
     let mut nearby_winding = 0.0;
     let mut is_in_cavity = false;
-    for &(piece, crossings) in crossed.iter().chain(&missed) {
+    for (piece, is_on_ray) in pieces {
         if examined.contains(&piece.path) {
             continue;
         }
         surface_count += 1;
-        if *crossings == Crossings::default() {
+        if !is_on_ray {
             let winding = rough_winding_number(piece, point);
             if winding < MIN_PIECE_WINDING {
                 nearby_winding += winding.max(0.0);
@@ -82,7 +100,16 @@ pub(super) fn contains(
                 sum.open += crossings.open;
             }
         }
-        let Some(boundaries) = &surface.boundaries else {
+        let is_in_surface = |path: &&PathKey| surface.paths.contains(path);
+        examined.extend(
+            surrounding
+                .iter()
+                .map(|piece| &piece.path)
+                .filter(is_in_surface),
+        );
+        // A batch may have gathered more pieces for another point.
+        let is_within_limit = surface.paths.len() <= search.max_pieces;
+        let Some(boundaries) = surface.boundaries.as_ref().filter(|_| is_within_limit) else {
             nearby_winding = f64::INFINITY;
             continue;
         };

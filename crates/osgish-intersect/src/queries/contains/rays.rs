@@ -1,18 +1,41 @@
-//! Estimates a scene's generalised winding number as the mean of the signed crossings of many rays.
+//! Casts rays in many directions from a point, for the scenes that have too many instances to sum.
 //!
-//! The cost does not depend on the number of instances. Every ray gives the exact number for a
-//! surface without holes.
+//! A few rays find the open shells that surround the point. Many rays estimate the generalised
+//! winding number, as the mean of their signed crossings.
 
 use std::f64::consts::PI;
 
 use nalgebra::{Point3, Vector3};
 use osgish_core::Scene;
 
+use super::surface::Piece;
 use crate::blas::Blas;
 use crate::hit::{Faces, Hit, HitLimit};
 use crate::query::Query;
 
 const RAY_PAIRS: u32 = 64;
+
+/// The number of rays that [`surrounding_pieces`] casts: one into each octant.
+pub(super) const OCTANTS: usize = 8;
+
+/// Returns, for the ray into each octant, the first piece that it leaves through a front face.
+/// Returns no pieces if fewer than half of the rays leave any.
+pub(super) fn surrounding_pieces(query: &Query<'_>, point: Point3<f64>) -> Vec<Piece> {
+    let query = query.clone().with_faces(Faces::Both);
+    let scene = query.scene();
+    let mut exits = Vec::new();
+    for octant in 0..OCTANTS {
+        let direction = Vector3::from_fn(|axis, _| [1.0, -1.0][octant >> axis & 1]);
+        let hits = query.ray_hits(point, direction, HitLimit::All);
+        let mut hits = hits.into_iter();
+        exits.extend(hits.find(|hit| open_crossing(scene, hit, direction) > 0));
+        if octant + 1 - exits.len() > OCTANTS / 2 {
+            return Vec::new();
+        }
+    }
+    let pieces = exits.iter().filter_map(|hit| Piece::from_hit(scene, hit));
+    pieces.collect()
+}
 
 /// Returns whether the open shells enclose a point. The rays lie on a Fibonacci spiral, and come in
 /// opposite pairs, so that a plane never scores more than ½.

@@ -4,25 +4,26 @@
 //! by the vertices of their boundaries, such as the drawables of a solid that has several
 //! materials.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::{Matrix4, Point3, Vector3};
 use osgish_core::internal::{InverseAffine, PathKey, linear_part};
 use osgish_core::{BoundingBox, Flow, LodSelection, Scene};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blas::{Blas, Crossings, Shells, WorldBoundary};
-use crate::hit::HitLimit;
+use crate::hit::{Hit, HitLimit};
 use crate::intersector::{Candidate, Intersector};
 use crate::query::Query;
 use crate::tlas::LeafInstance;
 
-/// The largest number of instances that a search gathers.
-const MAX_PIECES: usize = 256;
+/// The largest number of instances that a search gathers, unless they surround the point. Without
+/// a limit, each point below a tiled terrain would gather all the tiles.
+pub(super) const MAX_PIECES: usize = 256;
 
 /// The largest area of a surface's holes, as a fraction of its own area, at which it may be a solid
-/// that is wound inside out. Any other surface that faces a point from all around is like a valley.
+/// that is wound inside out. A sheet, such as a valley, encloses nothing on its front side.
 const MAX_HOLE_FRACTION: f64 = 0.125;
 
 /// The number of boundary edges that it pays to merge for each point of a batch.
@@ -39,18 +40,30 @@ pub(super) struct Piece {
 
 impl Piece {
     /// Returns `None` if the instance has no open shell.
-    pub(super) fn new(instance: &LeafInstance<'_>, shells: &Shells) -> Option<Self> {
+    pub(super) fn new(path: &PathKey, to_world: &Matrix4<f64>, shells: &Shells) -> Option<Self> {
         Some(Self {
-            boundary: WorldBoundary::new(shells, instance.world_matrix)?,
-            path: instance.path_key.clone(),
-            areas: shells.open_areas(&linear_part(instance.world_matrix)),
+            boundary: WorldBoundary::new(shells, to_world)?,
+            path: path.clone(),
+            areas: shells.open_areas(&linear_part(to_world)),
         })
+    }
+
+    /// Returns `None` for a billboard's drawable too, because its path does not give its matrix.
+    pub(super) fn from_hit(scene: &Scene, hit: &Hit) -> Option<Self> {
+        if is_on_billboard(scene, &hit.path) {
+            return None;
+        }
+        let geometry = scene.node(hit.drawable()).ok()?.geometry()?;
+        let to_world = hit.path(scene)?.matrix(scene).ok()?;
+        let shells = Blas::get_or_build(geometry).shells(geometry);
+        Self::new(&hit.path, &to_world, shells)
     }
 
     fn from_instance(instance: &LeafInstance<'_>) -> Option<Self> {
         let geometry = instance.node.geometry()?;
         InverseAffine::new(instance.world_matrix)?;
-        Self::new(instance, Blas::get_or_build(geometry).shells(geometry))
+        let shells = Blas::get_or_build(geometry).shells(geometry);
+        Self::new(instance.path_key, instance.world_matrix, shells)
     }
 }
 
@@ -62,7 +75,7 @@ pub(super) fn is_nearly_closed(pieces: &[Piece]) -> bool {
 }
 
 pub(super) struct Surface {
-    pub(super) paths: HashSet<PathKey>,
+    pub(super) paths: FxHashSet<PathKey>,
     /// `None` if the surface has too many pieces. `paths` then has only some of them.
     pub(super) boundaries: Option<Vec<WorldBoundary>>,
     pub(super) is_nearly_closed: bool,
@@ -70,7 +83,7 @@ pub(super) struct Surface {
 
 /// The surfaces that the points of a batch have met, by the paths of their pieces.
 pub(in crate::queries) struct SurfaceCache {
-    surfaces: RwLock<HashMap<PathKey, Arc<Surface>>>,
+    surfaces: RwLock<FxHashMap<PathKey, Arc<Surface>>>,
     max_merged_edges: usize,
 }
 
@@ -122,18 +135,22 @@ pub(super) struct SurfaceSearch<'a> {
     /// All the scene's pieces, if they are known already.
     pub(super) all_pieces: Option<&'a [(Piece, Crossings)]>,
     pub(super) cache: Option<&'a SurfaceCache>,
+    /// The number of pieces beyond which the search for a surface stops.
+    pub(super) max_pieces: usize,
 }
 
 impl SurfaceSearch<'_> {
     pub(super) fn surface_of(&self, piece: &Piece) -> Arc<Surface> {
-        if let Some(surface) = self.cache.and_then(|cache| cache.get(&piece.path)) {
+        if let Some(surface) = self.cache.and_then(|cache| cache.get(&piece.path))
+            && (surface.boundaries.is_some() || surface.paths.len() > self.max_pieces)
+        {
             return surface;
         }
-        let pieces = self.connected_pieces(piece);
+        let (pieces, paths) = self.connected_pieces(piece);
         let boundaries = pieces.iter().map(|piece| piece.boundary.clone());
         let surface = Surface {
-            paths: pieces.iter().map(|piece| piece.path.clone()).collect(),
-            boundaries: (pieces.len() <= MAX_PIECES).then(|| boundaries.collect()),
+            paths,
+            boundaries: (pieces.len() <= self.max_pieces).then(|| boundaries.collect()),
             is_nearly_closed: is_nearly_closed(&pieces),
         };
         let faces_eye = |piece: &Piece| is_on_billboard(self.query.scene(), &piece.path);
@@ -155,36 +172,35 @@ impl SurfaceSearch<'_> {
         (count <= MAX_PIECES).then_some(boundaries)
     }
 
-    /// Returns the pieces of a surface. The search stops when it has more than [`MAX_PIECES`].
-    fn connected_pieces(&self, first: &Piece) -> Vec<Piece> {
-        let is_new = |found: &[Piece], path: &PathKey| {
-            // Comparing the drawables first is quicker, and recent pieces are the likeliest.
-            let is_same =
-                |piece: &Piece| piece.path.bottom() == path.bottom() && piece.path == *path;
-            !found.iter().rev().any(is_same)
-        };
+    /// Returns the pieces of a surface, and their paths. The search stops when it has too many.
+    fn connected_pieces(&self, first: &Piece) -> (Vec<Piece>, FxHashSet<PathKey>) {
         let mut found = vec![first.clone()];
+        let mut paths: FxHashSet<PathKey> = [first.path.clone()].into_iter().collect();
         let mut next = 0;
-        while next < found.len() && found.len() <= MAX_PIECES {
+        while next < found.len() && found.len() <= self.max_pieces {
             let boundary = found[next].boundary.clone();
             next += 1;
             let is_joined = |piece: &Piece| boundary.shares_vertex_with(&piece.boundary);
             if let Some(pieces) = self.all_pieces {
                 for (piece, _) in pieces {
-                    if is_new(&found, &piece.path) && is_joined(piece) {
+                    if !paths.contains(&piece.path) && is_joined(piece) {
+                        paths.insert(piece.path.clone());
                         found.push(piece.clone());
                     }
                 }
             } else {
                 self.for_each_instance(Some(&boundary), &mut |instance| {
-                    if is_new(&found, instance.path_key) {
-                        found.extend(Piece::from_instance(instance).filter(is_joined));
+                    if !paths.contains(instance.path_key)
+                        && let Some(piece) = Piece::from_instance(instance).filter(is_joined)
+                    {
+                        paths.insert(piece.path.clone());
+                        found.push(piece);
                     }
-                    found.len() <= MAX_PIECES
+                    found.len() <= self.max_pieces
                 });
             }
         }
-        found
+        (found, paths)
     }
 
     /// Visits the instances that may hold a vertex of a boundary, or else all instances, for as

@@ -141,3 +141,52 @@ fn a_ball_with_a_small_hole_may_be_wound_inside_out() {
     assert_contains(&Query::new(&scene), [0.0; 3], true);
     assert_contains(&Query::new(&scene), [0.0, 0.0, 1.2], false);
 }
+
+/// Returns the panels of a cube at the origin, each a square with sides of 1.
+fn panelled_cube(side: u32) -> Vec<Vec<Triangle>> {
+    let mut panels = Vec::new();
+    for index in 0..side.pow(3) {
+        let cell = [index % side, index / side % side, index / side / side];
+        for (face, triangles) in cube(cell.map(f64::from), 1.0).chunks(2).enumerate() {
+            if cell[face / 2] == [0, side - 1][face % 2] {
+                panels.push(triangles.to_vec());
+            }
+        }
+    }
+    panels
+}
+
+#[test]
+fn a_solid_of_hundreds_of_drawables_is_solid_above_the_ground_or_in_it() {
+    for ground_height in [-0.5, 3.25] {
+        let mut meshes = panelled_cube(7);
+        meshes.push(floor(2000.0, ground_height));
+        let scene = scene_of(meshes);
+        let query = Query::new(&scene);
+        let points = [
+            [3.3, 3.4, 4.0],
+            [9.0, 3.4, 4.0],
+            [0.1, 6.9, 6.9],
+            [3.0, 3.0, 7.1],
+        ];
+        let expected = [true, false, true, false];
+        for (point, expected) in points.into_iter().zip(expected) {
+            assert_contains(&query, point, expected);
+        }
+        assert_eq!(query.batch_contains(&points.map(Point3::from)), expected);
+    }
+}
+
+#[test]
+fn a_point_below_a_missing_panel_is_inside_whatever_stands_near_it() {
+    for furniture_count in [0, 12] {
+        let mut meshes = panelled_cube(12);
+        meshes.retain(|panel| panel[0][0] != Point3::new(6.0, 6.0, 12.0));
+        assert_eq!(meshes.len(), 6 * 144 - 1);
+        meshes.push(floor(2000.0, -0.5));
+        meshes.extend(
+            (0..furniture_count).map(|index| cube([7.0, 6.0, 5.0 + 0.2 * f64::from(index)], 0.1)),
+        );
+        assert_contains(&Query::new(&scene_of(meshes)), [6.5, 6.5, 6.0], true);
+    }
+}
