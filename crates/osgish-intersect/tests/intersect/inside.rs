@@ -5,8 +5,8 @@ mod open;
 
 use fastrand::Rng;
 use osgish_core::{
-    Drawable, Geometry, HeightField, Matrix4, Morph, MorphTarget, NodeRef, Point3, Scene, Shape,
-    Switch, Transform, Vector3,
+    Drawable, Geometry, HeightField, Lod, LodSelection, Matrix4, Morph, MorphTarget, NodeRef,
+    Point3, Scene, Shape, Switch, Transform, Vector3,
 };
 use osgish_intersect::{Faces, Query};
 
@@ -207,4 +207,19 @@ fn batches_give_the_same_answers_as_single_points() {
     }
     assert_contains(&query, [-0.3, -0.8, -0.8], true);
     assert!(inside.contains(&true) && closest.contains(&None));
+}
+
+#[test]
+fn only_the_selected_level_of_an_lod_is_solid() {
+    let mut scene = Scene::with_root(Lod::new([0.0..20.0, 20.0..1e3]));
+    for side in [2.0, 4.0] {
+        let level = soup(&cube([0.0; 3], side));
+        scene.add(scene.root(), level).unwrap();
+    }
+    assert_contains(&Query::new(&scene), [1.0; 3], true);
+    assert_contains(&Query::new(&scene), [3.0; 3], false);
+    let from_afar = Query::new(&scene)
+        .with_lod_selection(LodSelection::FromEye)
+        .with_eye([100.0, 0.0, 0.0]);
+    assert_contains(&from_afar, [3.0; 3], true);
 }

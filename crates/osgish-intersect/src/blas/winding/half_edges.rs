@@ -1,12 +1,12 @@
 //! Finds the triangles around each edge of a geometry, by sorting.
 
-use std::collections::HashMap;
-
 use osgish_core::Geometry;
+use rustc_hash::FxHashMap;
 
 use super::boundary::position_bits;
 
 /// One triangle's use of an edge.
+#[derive(Clone, Copy)]
 pub(super) struct HalfEdge {
     /// The edge's two vertices, in ascending order.
     pub(super) ends: [u32; 2],
@@ -19,7 +19,7 @@ pub(super) struct HalfEdge {
 
 /// Returns, for each vertex, the index of the first vertex at the same position.
 pub(super) fn weld(geometry: &Geometry) -> Vec<u32> {
-    let mut firsts = HashMap::new();
+    let mut firsts = FxHashMap::default();
     let vertices = (0..).zip(geometry.vertices());
     vertices
         .map(|(index, vertex)| *firsts.entry(position_bits(vertex)).or_insert(index))

@@ -16,6 +16,7 @@ mod shells;
 mod skirt;
 #[cfg(test)]
 mod tests;
+mod two_sided;
 mod weights;
 
 pub(crate) use boundary::WorldBoundary;

@@ -2,11 +2,12 @@
 //!
 //! A shell is closed if each of its edges is used equally often in both directions. It also counts
 //! as closed if it becomes so when its doubled triangles are merged, and its flipped triangles are
-//! turned to agree with their neighbours.
+//! turned to agree with their neighbours. Sheets that are attached to a closed shell stay open.
 
 use osgish_core::Geometry;
 
 use super::half_edges::{HalfEdge, edges, faces, net_uses};
+use super::two_sided::one_side;
 
 /// The factors by which a triangle counts in the closed shells and in the open ones. A factor is −1
 /// for a flipped triangle, and both are 0 for a redundant one.
@@ -21,6 +22,11 @@ impl Weight {
 }
 
 pub(super) fn choose_weights(geometry: &Geometry, half_edges: &[HalfEdge]) -> Vec<Weight> {
+    weigh(geometry, half_edges, false)
+}
+
+/// If `is_two_sided`, each triangle stands for both sides, so its winding is ignored.
+fn weigh(geometry: &Geometry, half_edges: &[HalfEdge], is_two_sided: bool) -> Vec<Weight> {
     let count = geometry.triangle_count();
 
     // Let the first triangle of each face stand for the face. Opposite triangles cancel in
@@ -28,6 +34,8 @@ pub(super) fn choose_weights(geometry: &Geometry, half_edges: &[HalfEdge]) -> Ve
     let mut is_first = vec![false; count];
     let mut merged = vec![0; count];
     let mut sets = OrientedSets::new(count);
+    let mut on_free_edge = Vec::new();
+    let mut has_junction = false;
     for edge in edges(half_edges) {
         for face in faces(edge) {
             let first = &face[0];
@@ -35,11 +43,19 @@ pub(super) fn choose_weights(geometry: &Geometry, half_edges: &[HalfEdge]) -> Ve
             merged[first.triangle as usize] = net_uses(face, |_| first.direction).signum() as i8;
         }
         let mut firsts = faces(edge).map(|face| &face[0]);
-        if let (Some(a), Some(b), None) = (firsts.next(), firsts.next(), firsts.next()) {
-            sets.join(a.triangle, b.triangle, -a.direction * b.direction);
+        match (firsts.next(), firsts.next(), firsts.next()) {
+            (Some(a), None, _) => on_free_edge.push(a.triangle),
+            (Some(a), Some(b), None) => {
+                sets.join(a.triangle, b.triangle, -a.direction * b.direction);
+            }
+            _ => has_junction = true,
         }
     }
+    if is_two_sided {
+        merged.fill(0);
+    }
     let turned = orient_patches(geometry, &mut sets, &is_first, &merged);
+    let patch_of = has_junction.then(|| sets.roots());
 
     // Join the patches into shells.
     for edge in edges(half_edges) {
@@ -47,8 +63,8 @@ pub(super) fn choose_weights(geometry: &Geometry, half_edges: &[HalfEdge]) -> Ve
             sets.join(edge[0].triangle, other.triangle, 1);
         }
     }
-    let shell_of: Vec<u32> = (0..count as u32).map(|index| sets.find(index).0).collect();
-    let shell_of = |triangle: usize| shell_of[triangle] as usize;
+    let shells = sets.roots();
+    let shell_of = |triangle: usize| shells[triangle];
 
     // As it is written, a wholly two-sided shell cancels itself. Its weights there are zero.
     let mut has_one_sided_face = vec![false; count];
@@ -59,12 +75,8 @@ pub(super) fn choose_weights(geometry: &Geometry, half_edges: &[HalfEdge]) -> Ve
         .map(|triangle| has_one_sided_face[shell_of(triangle)].into())
         .collect();
 
-    // Give each shell the last of these sets of weights that closes it.
-    let mut weights: Vec<Weight> = merged
-        .iter()
-        .map(|&open| Weight { closed: 0, open })
-        .collect();
-    for candidate in [&turned, &merged, &as_written] {
+    // Returns the triangles of the shells that a set of weights closes.
+    let closed_by = |candidate: &[i8]| {
         let mut closes = vec![false; count];
         for triangle in 0..count {
             closes[shell_of(triangle)] |= candidate[triangle] != 0;
@@ -74,7 +86,40 @@ pub(super) fn choose_weights(geometry: &Geometry, half_edges: &[HalfEdge]) -> Ve
                 closes[shell_of(edge[0].triangle as usize)] = false;
             }
         }
-        for triangle in (0..count).filter(|&triangle| closes[shell_of(triangle)]) {
+        (0..count).filter(move |&triangle| closes[shell_of(triangle)])
+    };
+    let mut weights: Vec<Weight> = merged
+        .iter()
+        .map(|&open| Weight { closed: 0, open })
+        .collect();
+
+    let mut single_sided = None;
+    if let Some(patch_of) = &patch_of {
+        // A shell may close without its sheets, which are the patches that have a free edge.
+        let mut is_sheet = vec![false; count];
+        for triangle in on_free_edge {
+            is_sheet[patch_of[triangle as usize]] = true;
+        }
+        let without_sheets: Vec<i8> = (0..count)
+            .map(|triangle| merged[triangle] * i8::from(!is_sheet[patch_of[triangle]]))
+            .collect();
+        for triangle in closed_by(&without_sheets) {
+            weights[triangle].closed = without_sheets[triangle];
+            weights[triangle].open -= without_sheets[triangle];
+        }
+
+        if !is_two_sided {
+            let side = one_side(geometry, half_edges, patch_of, &shells, &merged);
+            single_sided = (!side.is_empty()).then(|| {
+                let weights = weigh(geometry, &side, true);
+                weights.iter().map(|weight| weight.closed).collect()
+            });
+        }
+    }
+
+    // Give each shell the last of these sets of weights that closes it.
+    for candidate in [turned, merged, as_written].into_iter().chain(single_sided) {
+        for triangle in closed_by(&candidate) {
             weights[triangle] = Weight {
                 closed: candidate[triangle],
                 open: 0,
@@ -143,6 +188,12 @@ impl OrientedSets {
             sign *= to_parent * to_grandparent;
             triangle = grandparent;
         }
+    }
+
+    /// Returns the root of each triangle's set.
+    fn roots(&mut self) -> Vec<usize> {
+        let triangles = 0..self.0.len() as u32;
+        triangles.map(|index| self.find(index).0 as usize).collect()
     }
 
     /// Joins the sets of two triangles, given the sign of one relative to the other.

@@ -236,3 +236,49 @@ fn a_solid_may_be_split_over_many_drawables() {
         }
     }
 }
+
+#[test]
+fn the_sides_of_a_two_sided_solid_may_have_different_diagonals() {
+    let front = cube([0.0; 3], 4.0);
+    let other_diagonal = |quad: &[Triangle]| {
+        let [a, b, c, d] = match [quad[0], quad[1]] {
+            [[a, b, c], [_, shared, d]] if shared == c => [a, b, c, d],
+            [[a, c, d], [_, b, _]] => [a, b, c, d],
+        };
+        [[d, c, b], [d, b, a]]
+    };
+    let back: Vec<Triangle> = front.chunks(2).flat_map(other_diagonal).collect();
+    let mixed = [&back[..6], &flipped(&front[6..])].concat();
+    for sides in [[&front, &back], [&back, &front], [&mixed, &front]] {
+        let scene = scene_of([[&sides[0][..], sides[1], &cube([3.0; 3], 4.0)].concat()]);
+        for z in [-1.0, 0.5, 2.0, 3.5, 8.0] {
+            assert_contains(&Query::new(&scene), [2.0, 2.0, z], z > 0.0 && z < 4.0);
+            assert_contains(&Query::new(&scene), [3.5, 3.5, z], z > 0.0 && z < 7.0);
+        }
+    }
+}
+
+#[test]
+fn a_solid_stays_closed_if_it_shares_edges_with_sheets() {
+    let solid = cube([-1.0; 3], 2.0);
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+    let foot = corners.map(|[x, y]| Point3::new(x, y, -1.0));
+    let rim = corners.map(|[x, y]| Point3::new(50.0 * x, 50.0 * y, 30.0));
+    let slope = |i: usize| {
+        let next = (i + 1) % 4;
+        [
+            [foot[i], rim[i], rim[next]],
+            [foot[i], rim[next], foot[next]],
+        ]
+    };
+    let valley: Vec<Triangle> = (0..4).flat_map(slope).collect();
+    let fin = vec![[foot[0], rim[0], foot[1]]];
+    for solid in [flipped(&solid), solid] {
+        for sheet in [&valley, &fin] {
+            let scene = scene_of([[&solid[..], sheet].concat()]);
+            assert_contains(&Query::new(&scene), [0.0; 3], true);
+            assert_contains(&Query::new(&scene), [0.9, -0.9, -0.9], true);
+            assert_contains(&Query::new(&scene), [0.0, 0.0, 40.0], false);
+        }
+    }
+}
