@@ -19,19 +19,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Viewer::new(&mut town)
         .with_animation(0.0)
         .with_command(Command::Manipulator(ManipulatorKind::Drive))
-        .run(|view| {
+        .try_run(|view| {
             let Some(hit) = view.clicked() else {
-                return;
+                return Ok(());
             };
             let point = hit.world_point();
             if let Some(path) = hit.path(view.scene()) {
                 view.clear_highlights();
                 view.highlight(path, [1.0, 0.5, 0.0]);
             }
-            let node = view.scene_mut().node_mut(place);
-            if let Ok(transform) = node.and_then(|node| node.transform_mut()) {
-                *transform = Transform::from_translation(point.coords);
-            }
-        })?;
-    Ok(())
+            let transform = view.scene_mut().node_mut(place)?.transform_mut()?;
+            *transform = Transform::from_translation(point.coords);
+            Ok(())
+        })
 }

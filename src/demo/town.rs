@@ -53,6 +53,14 @@ enum Caps {
 /// The main street runs north (+y) from the origin, up a ramp and over a bridge. It ends at a house
 /// that has an open door and stairs to an upper floor. As [time passes](osgish_core::Update), a
 /// wind turbine turns, and a lift rises and falls on the east side of the bridge.
+///
+/// | node's name | position |
+/// | --- | --- |
+/// | `streets` | the ground, at z = 0 |
+/// | `ramp` (two nodes) | x from −4 to 4, and y from 6 to 22 and from 32 to 48 |
+/// | `bridge` | between the ramps, with its top at z = 4 |
+/// | `house` | its doorway is at x = 0, y = 66 |
+/// | `block 1` to `block 16` | between the streets, each with a `pavement` and a `tower` |
 pub fn town() -> Scene {
     build_town().expect("the town's geometry and structure are valid")
 }

@@ -145,7 +145,7 @@ impl<'a> View<'a> {
     }
 
     /// Tints a subgraph in the window with an sRGB colour, whose channels run from 0 to 1. The
-    /// scene is not changed.
+    /// scene is not changed. Highlighting the same subgraph again replaces its colour.
     ///
     /// A node's id selects everything below that node. A longer path, such as a
     /// [hit's](Hit::path), selects only the instances whose paths pass through all of it. Where

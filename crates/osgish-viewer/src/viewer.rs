@@ -172,6 +172,27 @@ impl<'a> Viewer<'a> {
         let session = Session::start(self.view, self.handler, self.commands, self.replay)?;
         window::run(&self.title, session, &mut frame)
     }
+
+    /// Does the same as [`run`](Self::run), with a callback that can fail. The callback's first
+    /// error closes the window.
+    ///
+    /// # Errors
+    /// Returns the callback's error, or else the error that `run` would return.
+    pub fn try_run<E: From<ViewerError>>(
+        self,
+        mut frame: impl FnMut(&mut View<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut frame_result = Ok(());
+        let run_result = self.run(|view| {
+            if frame_result.is_ok() {
+                frame_result = frame(view);
+            }
+            if frame_result.is_err() {
+                view.close();
+            }
+        });
+        frame_result.and(run_result.map_err(E::from))
+    }
 }
 
 impl fmt::Debug for Viewer<'_> {

@@ -1,6 +1,6 @@
 //! The transform node, which applies a matrix to its children.
 
-use nalgebra::{Matrix4, Point3, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Matrix4, Point3, UnitQuaternion, Vector3};
 
 use super::sphere::group_sphere;
 use super::{Aabbs, Auto, Dof, NodeBehavior, SceneNode};
@@ -65,6 +65,17 @@ impl Transform {
     #[doc(alias = "translate")]
     pub fn from_translation(offset: impl Into<Vector3<f64>>) -> Self {
         Self::new(Matrix4::new_translation(&offset.into()))
+    }
+
+    /// Creates a transform that rotates and then translates its children.
+    ///
+    /// ```
+    /// # use osgish_core::{Isometry3, Transform};
+    /// let lifted = Transform::from_pose(Isometry3::translation(0.0, 0.0, 2.0));
+    /// assert_eq!(lifted, Transform::from_translation([0.0, 0.0, 2.0]));
+    /// ```
+    pub fn from_pose(pose: Isometry3<f64>) -> Self {
+        Self::new(pose.to_homogeneous())
     }
 
     /// Creates a transform from a position, attitude, scale and pivot, which

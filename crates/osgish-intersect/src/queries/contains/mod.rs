@@ -41,9 +41,9 @@ impl Query<'_> {
     ///
     /// - **Closed meshes** give exact answers. Vertices are matched by position, and a solid may be
     ///   split over several drawables. Solids may overlap, be mirrored or be wound inside out.
-    /// - **Within one drawable**, a closed mesh may also have flipped triangles, or triangles that
-    ///   are repeated with the same corners. Where a shell that faces inward overlaps one that
-    ///   faces outward, it is a cavity.
+    /// - **Within one drawable**, a closed mesh may also be two-sided, have flipped or repeated
+    ///   triangles, or share edges with open sheets. Where a shell that faces inward overlaps one
+    ///   that faces outward, it is a cavity.
     /// - **Meshes with holes** contain the points at which their generalised winding number
     ///   exceeds ½: the points that see the backs of the triangles in over half of all directions.
     ///   Open drawables whose edges meet count as one mesh. Other drawables, such as the ground
