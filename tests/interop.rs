@@ -59,8 +59,10 @@ fn values_and_settings_survive_serialisation_to_the_last_bit() {
         let placement = Placement::new(point(), point(), point().coords).unwrap();
         let camera = Camera::perspective(Viewport::new(4.0, 3.0), 0.7, 0.1..90.0)
             .with_view(placement.pose().inverse().to_homogeneous());
-        let mut pose = PositionAttitude::default();
-        pose.attitude = UnitQuaternion::new(point().coords);
+        let pose = PositionAttitude {
+            attitude: UnitQuaternion::new(point().coords),
+            ..Default::default()
+        };
 
         assert_round_trip(camera.frustum().unwrap());
         assert_round_trip((bounds, bounds.sphere(), camera, pose));
